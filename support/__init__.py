@@ -1,0 +1,1 @@
+"""Plumbing that every other package shares: errors, files, messages and the frame of a command."""

@@ -1,0 +1,30 @@
+"""The frame around every `python -m` command: messages on standard error, and no traceback for a user's mistake."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+
+from support.errors import UserError
+from support.messages import log
+
+USER_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
+
+def run(main: Callable[[], None]) -> None:
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    try:
+        main()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes standard output again on exit, which would fail aloud.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(BROKEN_PIPE)
+    except (UserError, OSError) as error:
+        log.error("error: %s", error)
+        sys.exit(USER_ERROR)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

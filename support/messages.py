@@ -1,0 +1,30 @@
+"""Progress and notes for the person who runs a command. Both go to standard error, through `logging`."""
+
+import logging
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+log = logging.getLogger("reasoned_answers")
+
+QUIET_SECONDS = 2
+
+
+def progress(label: str, unit: str, items: Iterable[object] | None = None, total: int | None = None) -> "tqdm":
+    """A bar that appears only if the step turns out to be long, and only where `log` shows notes."""
+    import sys
+
+    from tqdm import tqdm
+
+    return tqdm(
+        items,
+        desc=label,
+        unit=f" {unit}",
+        total=total,
+        delay=QUIET_SECONDS,
+        mininterval=0.2 if sys.stderr.isatty() else 30,
+        smoothing=0.05,
+        disable=not log.isEnabledFor(logging.INFO),
+    )
