@@ -29,6 +29,8 @@ def require_file(path: Path) -> None:
         raise UserError(f"{path} is a folder; name a file in it.")
     if not path.exists():
         raise UserError(f"{path} does not exist; check the path.")
+    if not path.is_file():
+        raise UserError(f"{path} is a pipe or a device, which cannot be read twice; save its contents to a file.")
 
 
 @contextmanager
@@ -51,7 +53,7 @@ def open_text(path: Path) -> Iterator[IO[str]]:
         encoding = _encoding(path, stream)
     with open_bytes(path) as stream:
         try:
-            yield io.TextIOWrapper(stream, encoding)  # type: ignore[type-var]
+            yield io.TextIOWrapper(stream, encoding)
         except UnicodeError as error:
             raise UserError(f"{path} is not {encoding} text throughout; save it as UTF-8.") from error
 
@@ -105,3 +107,10 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def reserve_space(path: Path) -> None:
+    """Backs a sparse file with real disk space, where the system can."""
+    if hasattr(os, "posix_fallocate"):
+        with path.open("r+b") as stream:
+            os.posix_fallocate(stream.fileno(), 0, path.stat().st_size)

@@ -1,7 +1,7 @@
 """Progress and notes for the person who runs a command. Both go to standard error, through `logging`."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -28,3 +28,8 @@ def progress(label: str, unit: str, items: Iterable[object] | None = None, total
         smoothing=0.05,
         disable=not log.isEnabledFor(logging.INFO),
     )
+
+
+def some_of(names: Sequence[str], shown: int = 8) -> str:
+    rest = f" and {len(names) - shown} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + rest

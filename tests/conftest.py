@@ -1,0 +1,98 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from support.folders import HOME_VARIABLE
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+# An invented subject, so that a right answer can only have come from the corpus.
+CREATURES = {
+    "zorbit": ("copper", "Velmora"),
+    "quillet": ("moss", "Tarnwick"),
+    "drumble": ("salt", "Ostrava Minor"),
+    "fenwick": ("clover", "Brindlemere"),
+    "yarrel": ("snails", "Kestria"),
+    "plimsk": ("honey", "Dunhollow"),
+}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(HOME_VARIABLE, str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def small_reader():
+    return "google/flan-t5-small"
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data is not beside the checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs `python -m MODULE ARGUMENTS...` as a user would."""
+
+    def run(module, *arguments, **options):
+        command = [sys.executable, "-m", module, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=ROOT, env=os.environ, **options)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def write_jsonl():
+    def write(path, rows):
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def creature_corpus(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "creatures.md"
+    sections = (
+        f"# The {name}\n\nThe {name} eats only {food}. The {name} lives in {home}.\n"
+        for name, (food, home) in CREATURES.items()
+    )
+    path.write_text("\n".join(sections), encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def creature_knowledge(tmp_path_factory, creature_corpus):
+    from pipeline import build_knowledge
+
+    return build_knowledge(tmp_path_factory.mktemp("knowledge"), [creature_corpus]).folder
+
+
+@pytest.fixture(scope="session")
+def creature_questions():
+    """In Hugging Face's layout, with the key in every position."""
+    rows = []
+    for kind, stem in enumerate(["What does the {} eat?", "Where does the {} live?"]):
+        values = [facts[kind] for facts in CREATURES.values()]
+        for number, name in enumerate(CREATURES):
+            for position in range(4):
+                texts = [values[(number + offset - position) % len(values)] for offset in range(4)]
+                choices = {"text": texts, "label": list("ABCD")}
+                row = {"question": stem.format(name), "choices": choices, "answerKey": "ABCD"[position]}
+                rows.append({"id": f"{name}-{kind}-{position}", **row})
+    return rows
