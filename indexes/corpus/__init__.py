@@ -1,0 +1,1 @@
+"""Corpus readers: one module per family of formats, each turning a file into paragraphs."""

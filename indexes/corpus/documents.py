@@ -1,0 +1,99 @@
+"""Finds the files of a corpus, and picks each one's reader."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from indexes.corpus import markup, office, plain, records, wiki
+from indexes.corpus.paragraph import Paragraph
+from support.errors import UserError
+from support.files import format_suffix, open_text, require_file
+from support.messages import log, some_of
+
+Reader = Callable[[Path], Iterator[Paragraph]]
+
+
+def _read_by_content(path: Path) -> Iterator[Paragraph]:
+    """WikiExtractor's files have no suffix, and dumps end in their page range, so the first characters decide."""
+    with open_text(path) as text:
+        opening = text.read(400).lstrip()
+    if opening.startswith("<doc "):
+        return wiki.read_extracted(path)
+    if opening.startswith('{"'):
+        return records.read(path)
+    if opening.startswith("<") and "<mediawiki" in opening:
+        return wiki.read_dump(path)
+    if opening.lower().startswith(("<?xml", "<!doctype", "<html")):
+        return markup.read_html(path)
+    return plain.read(path)
+
+
+READERS: dict[str, Reader] = {
+    **dict.fromkeys(["", ".txt", ".text", ".xml"], _read_by_content),
+    **dict.fromkeys([".md", ".markdown"], markup.read_markdown),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], markup.read_html),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], records.read),
+    ".pdf": office.read_pdf,
+    ".docx": office.read_docx,
+}
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    label: str
+    """How evidence names the file. It is never an absolute path, since knowledge folders get shared."""
+    licence: str | None = None
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        return READERS[_suffix(self.path)](self.path)
+
+
+def find_documents(paths: Iterable[Path], skip_folder: Callable[[Path], bool] = lambda _: False) -> list[Document]:
+    """The named files and the readable files under the named folders, each once, in a fixed order."""
+    labels: dict[Path, Path] = {}
+    unreadable = []
+    for named in paths:
+        if not named.is_dir():
+            require_file(named)
+            if _suffix(named) not in READERS:
+                raise UserError(f"{named} is in no corpus format; use one of {' '.join(sorted(READERS)).strip()}.")
+            labels.setdefault(named.absolute(), Path(named.name))
+            continue
+        for path in _files_under(named, skip_folder):
+            if _suffix(path) in READERS:
+                labels.setdefault(path.absolute(), path.relative_to(named))
+            else:
+                unreadable.append(str(path))
+    if unreadable:
+        log.warning("Left out, as their formats are not corpus formats: %s.", some_of(unreadable))
+    uses = Counter(labels.values())
+    documents = [
+        Document(path, (label if uses[label] == 1 else Path(*path.parts[-len(label.parts) - 1 :])).as_posix())
+        for path, label in labels.items()
+    ]
+    return sorted(documents, key=lambda document: (document.label, document.path))
+
+
+def _suffix(path: Path) -> str:
+    suffix = format_suffix(path)
+    return ".xml" if suffix.startswith(".xml-") else suffix
+
+
+def _files_under(root: Path, skip_folder: Callable[[Path], bool]) -> Iterator[Path]:
+    """Hidden files, Word's lock files and the resource forks of macOS archives are nobody's documents."""
+    visited = set()
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    for name, folders, files in os.walk(root, onerror=fail, followlinks=True):
+        folder = Path(name)
+        if folder.resolve() in visited or skip_folder(folder):
+            folders.clear()
+            continue
+        visited.add(folder.resolve())
+        folders[:] = sorted(child for child in folders if not child.startswith((".", "__MACOSX")))
+        yield from (folder / file for file in sorted(files) if not file.startswith((".", "~$")))

@@ -1,0 +1,112 @@
+"""Exact search by cosine over sentence vectors, which are stored as int8 codes with a scale each."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.format import open_memmap
+
+from indexes.store import Hit, SentenceStore
+from support.files import reserve_space
+from support.hardware import cores
+from support.int8.product import fastest_product
+from support.int8.quantise import quantise
+from support.jit import kernel
+from support.messages import progress
+
+Encode = Callable[[Sequence[str]], np.ndarray]
+
+SENTENCES_PER_CHECKPOINT = 8192
+ROWS_PER_PRODUCT = 1536
+# Kernels are compiled on the promise that no number is infinite.
+NO_SCORE = -1e30
+
+
+class DenseIndex:
+    def __init__(self, folder: Path) -> None:
+        self.codes, self.scales, self.ids = (
+            np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in ("codes", "scales", "ids")
+        )
+
+    def search(self, queries: np.ndarray, count: int) -> list[list[Hit]]:
+        """The nearest sentences to each unit vector, nearest first."""
+        codes, query_scales = quantise(queries)
+        product = fastest_product()
+        packed = product.pack(codes)
+
+        def search_part(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            scores, rows = np.full((len(codes), count), NO_SCORE, np.float32), np.full((len(codes), count), -1)
+            for start in starts:
+                block = slice(start, start + ROWS_PER_PRODUCT)
+                _keep_best(
+                    product.multiply(np.array(self.codes[block]), packed), self.scales[block], start, scores, rows
+                )
+            return scores, rows
+
+        with ThreadPoolExecutor(cores()) as pool:
+            parts = pool.map(search_part, np.array_split(np.arange(0, len(self.codes), ROWS_PER_PRODUCT), cores()))
+            scores, rows = (np.hstack(arrays) for arrays in zip(*parts, strict=True))
+        order = np.argsort(-scores, axis=1, kind="stable")[:, :count]
+        scores, rows = np.take_along_axis(scores, order, 1) * query_scales[:, None], np.take_along_axis(rows, order, 1)
+        return [
+            [Hit(row, score) for row, score in zip(*found, strict=True) if row >= 0]
+            for found in zip(rows.tolist(), scores.tolist(), strict=True)
+        ]
+
+    def cosines(self, queries: np.ndarray, rows: Sequence[int]) -> np.ndarray:
+        """The cosine of each unit vector with each of the given sentences."""
+        codes, scales = quantise(queries)
+        return codes.astype(np.float32) @ self.codes[rows].T * np.outer(scales, self.scales[rows])
+
+
+@kernel
+def _keep_best(sums: np.ndarray, scales: np.ndarray, first_row: int, scores: np.ndarray, rows: np.ndarray) -> None:
+    """Inserts this block's sentences into each query's sorted list of the best so far."""
+    queries, count = scores.shape
+    floors = scores[:, -1].copy()
+    for i in range(len(sums)):
+        scale, better = scales[i], 0
+        for query in range(queries):
+            better += np.float32(sums[i, query]) * scale > floors[query]
+        for query in range(queries if better else 0):
+            score = np.float32(sums[i, query]) * scale
+            if score > floors[query]:
+                place = count - 1
+                while place and scores[query, place - 1] < score:
+                    scores[query, place], rows[query, place] = scores[query, place - 1], rows[query, place - 1]
+                    place -= 1
+                scores[query, place], rows[query, place] = score, first_row + i
+                floors[query] = scores[query, -1]
+
+
+def write_dense(folder: Path, store: SentenceStore, encode: Encode, width: int, earlier: DenseIndex | None) -> None:
+    """Embeds the sentences that neither `earlier` nor an interrupted write into `folder` has embedded."""
+    resumed = (folder / "ids.npy").exists()
+    codes = open_memmap(folder / "codes.npy", "r+" if resumed else "w+", np.int8, (len(store), width))
+    # A scale is written after its codes and is never zero, so a zero marks work that is still to do.
+    scales = open_memmap(folder / "scales.npy", "r+" if resumed else "w+", np.float32, (len(store),))
+    if not resumed:
+        # Claims the disk space now: a full disk under a memory map kills the process instead of raising an error.
+        for path in folder / "codes.npy", folder / "scales.npy":
+            reserve_space(path)
+    np.save(folder / "ids.npy", store.ids)
+
+    def checkpoint(rows: np.ndarray, new_codes: np.ndarray, new_scales: np.ndarray) -> None:
+        codes[rows] = new_codes
+        codes.flush()
+        scales[rows] = new_scales
+
+    if earlier:
+        _, rows, earlier_rows = np.intersect1d(store.ids, earlier.ids, assume_unique=True, return_indices=True)
+        codes_per_copy = 128 * SENTENCES_PER_CHECKPOINT
+        for start in range(0, len(rows), codes_per_copy):
+            known = earlier_rows[start : start + codes_per_copy]
+            checkpoint(rows[start : start + codes_per_copy], earlier.codes[known], earlier.scales[known])
+    missing = np.flatnonzero(scales == 0)
+    with progress("Embedding", "sentences", total=len(missing)) as bar:
+        for start in range(0, len(missing), SENTENCES_PER_CHECKPOINT):
+            rows = missing[start : start + SENTENCES_PER_CHECKPOINT]
+            checkpoint(rows, *quantise(encode([store.text(row) for row in rows])))
+            bar.update(len(rows))
+    scales.flush()

@@ -1,0 +1,71 @@
+"""BM25 search over sentences, through the Anserini classes that Pyserini wraps."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from indexes.java import java_class
+from indexes.store import Hit
+from support.hardware import cores
+from support.messages import progress
+
+# What Anserini picks for each language.
+ANALYZERS = {"en": "DefaultEnglishAnalyzer", "zh": "CJKAnalyzer"}
+DOCUMENTS_PER_CALL = 20_000
+# Lucene refuses a query of over 1,024 distinct terms unless told otherwise.
+MOST_TERMS = 1 << 20
+SEPARATOR = "0endoftext0"
+REMEMBERED_TERMS = 1 << 16
+
+
+def write_lucene(folder: Path, sentences: Iterable[str], count: int, language: str) -> None:
+    arguments = ["-input", "", "-collection", "JsonCollection", "-index", str(folder), "-language", language]
+    indexer = java_class("io.anserini.index.SimpleIndexer")([*arguments, "-threads", str(cores())])
+    documents = (json.dumps({"id": str(row), "contents": text}) for row, text in enumerate(sentences))
+    try:
+        with progress("Indexing for Lucene", "sentences", total=count) as bar:
+            while batch := list(islice(documents, DOCUMENTS_PER_CALL)):
+                if indexer.addRawDocuments(batch) != len(batch):
+                    raise OSError(f"Lucene could not write to {folder}; check that the disk has room.")
+                bar.update(len(batch))
+    finally:
+        indexer.close()
+
+
+class LuceneIndex:
+    def __init__(self, folder: Path, language: str) -> None:
+        java_class("org.apache.lucene.search.IndexSearcher").setMaxClauseCount(MOST_TERMS)
+        self._searcher = java_class("io.anserini.search.SimpleSearcher")(str(folder))
+        if language != "en":
+            self._searcher.set_language(language)
+        directory = java_class("org.apache.lucene.store.FSDirectory").open(
+            java_class("java.io.File")(str(folder)).toPath()
+        )
+        self._reader = java_class("org.apache.lucene.index.DirectoryReader").open(directory)
+        self._size = self._reader.numDocs()
+        self.rarity = lru_cache(REMEMBERED_TERMS)(self._rarity)
+
+    def terms(self, texts: Sequence[str]) -> list[set[str]]:
+        """Each text's terms as the index has them: stemmed, in lower case and without stop words."""
+        # A call into Java costs more than analysing a sentence, so all the texts cross as one.
+        joined = "".join(f"{text.lower().replace(SEPARATOR, '')} {SEPARATOR} " for text in texts)
+        analysed = java_class("io.anserini.analysis.AnalyzerUtils").analyze(self._searcher.get_analyzer(), joined)
+        parts = analysed.toString()[1:-1].replace(", ", " ").split(SEPARATOR)
+        return [set(part.split()) for part in parts[:-1]]
+
+    def _rarity(self, term: str) -> float:
+        """BM25's inverse document frequency."""
+        uses = self._reader.docFreq(java_class("org.apache.lucene.index.Term")("contents", term))
+        return math.log(1 + (self._size - uses + 0.5) / (uses + 0.5))
+
+    def search(self, queries: Sequence[str], count: int) -> list[list[Hit]]:
+        """The best hits for each query, best first. A query is a bag of words, never query syntax."""
+        texts, numbers = java_class("java.util.ArrayList")(), java_class("java.util.ArrayList")()
+        for number, query in enumerate(queries):
+            texts.add(query)
+            numbers.add(str(number))
+        found = self._searcher.batch_search(texts, numbers, count, cores())
+        return [[Hit(int(hit.docid), hit.score) for hit in found.get(str(number))] for number in range(len(queries))]

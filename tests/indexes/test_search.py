@@ -1,0 +1,114 @@
+import math
+import random
+import zlib
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from indexes import dense
+from indexes.corpus.documents import find_documents
+from indexes.dense import DenseIndex, write_dense
+from indexes.lucene import LuceneIndex, write_lucene
+from indexes.store import SentenceStore, write_store
+
+WIDTH = 384
+
+
+def lucene_over(folder, sentences, language="en"):
+    write_lucene(folder, sentences, len(sentences), language)
+    return LuceneIndex(folder, language)
+
+
+def test_lucene_scores_are_bm25(tmp_path):
+    generator = random.Random(0)
+    vocabulary = [f"w{number}x" for number in range(40)]
+    documents = [generator.choices(vocabulary, k=generator.randint(3, 12)) for _ in range(200)]
+    mean_length = np.mean([len(document) for document in documents])
+    uses = Counter(word for document in documents for word in set(document))
+
+    def bm25(query, document):
+        damping = 0.9 * (0.6 + 0.4 * len(document) / mean_length)
+        idf = {word: math.log(1 + (len(documents) - uses[word] + 0.5) / (uses[word] + 0.5)) for word in query}
+        return sum(idf[word] * document.count(word) / (document.count(word) + damping) for word in query)
+
+    queries = [generator.choices(vocabulary, k=5) for _ in range(10)]
+    found = lucene_over(tmp_path, [" ".join(d) for d in documents]).search([" ".join(q) for q in queries], 3)
+    for query, hits in zip(queries, found, strict=True):
+        expected = [bm25(query, document) for document in documents]
+        assert [hit.score for hit in hits] == pytest.approx(sorted(expected, reverse=True)[:3], abs=1e-3)
+        assert [hit.score for hit in hits] == pytest.approx([expected[hit.row] for hit in hits], abs=1e-3)
+
+
+def test_a_query_is_never_parsed_as_syntax(tmp_path):
+    index = lucene_over(tmp_path, ["Copper conducts heat.", "Rubber is soft 🙂."])
+    many_terms = " ".join(f"term{number}" for number in range(3000))
+    queries = [
+        "NOT copper",
+        "-copper",
+        'title:"( copper~ [a TO',
+        f"{many_terms} copper",
+        "\0 copper 🧪",
+        "cop*",
+        "the",
+        "",
+    ]
+    assert [[hit.row for hit in hits] for hits in index.search(queries, 2)] == [[0]] * 5 + [[]] * 3
+
+
+def test_chinese_is_indexed_in_pairs_of_characters(tmp_path):
+    index = lucene_over(tmp_path, ["植物需要阳光。", "光阳是反过来写的。"], "zh")
+    assert [hit.row for hit in index.search(["阳光"], 2)[0]] == [0]
+
+
+class Encoder:
+    """Gives each text a random unit vector of its own, and counts the texts."""
+
+    def __init__(self, fail_after=math.inf):
+        self.count, self.fail_after = 0, fail_after
+
+    def __call__(self, texts):
+        if self.count >= self.fail_after:
+            raise KeyboardInterrupt
+        self.count += len(texts)
+        vectors = np.stack([np.random.default_rng(zlib.crc32(t.encode())).standard_normal(WIDTH) for t in texts])
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def store_of(folder, numbers):
+    folder.mkdir()
+    (folder / "corpus.txt").write_text("".join(f"This is sentence {number}.\n" for number in numbers))
+    write_store(folder, find_documents([folder / "corpus.txt"]))
+    return SentenceStore(folder)
+
+
+@pytest.mark.parametrize("size", [2, 4000])
+def test_dense_search_agrees_with_brute_force(tmp_path, size):
+    store = store_of(tmp_path / "store", range(size))
+    write_dense(tmp_path, store, Encoder(), WIDTH, None)
+    queries = Encoder()([f"query {number}" for number in range(21)])
+    for cosines, hits in zip(queries @ Encoder()(list(store)).T, DenseIndex(tmp_path).search(queries, 5), strict=True):
+        assert [hit.score for hit in hits] == pytest.approx(np.sort(cosines)[::-1][:5], abs=0.004)
+        assert [hit.score for hit in hits] == pytest.approx([cosines[hit.row] for hit in hits], abs=0.004)
+
+
+def test_embedding_reuses_an_earlier_index_and_an_interrupted_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(dense, "SENTENCES_PER_CHECKPOINT", 10)
+    old, new = store_of(tmp_path / "old", range(50)), store_of(tmp_path / "new", range(80, 20, -1))
+    for name in "earlier", "resumed", "fresh":
+        (tmp_path / name).mkdir()
+    write_dense(tmp_path / "earlier", old, Encoder(), WIDTH, None)
+    earlier = DenseIndex(tmp_path / "earlier")
+    with pytest.raises(KeyboardInterrupt):
+        write_dense(tmp_path / "resumed", new, Encoder(fail_after=20), WIDTH, earlier)
+    write_dense(tmp_path / "resumed", new, encoder := Encoder(), WIDTH, earlier)
+    write_dense(tmp_path / "fresh", new, Encoder(), WIDTH, None)
+    assert encoder.count == 31 - 20
+    for array in "codes", "scales":
+        np.testing.assert_array_equal(*(getattr(DenseIndex(tmp_path / name), array) for name in ("resumed", "fresh")))
+
+
+def test_terms_and_their_rarity_are_those_of_the_index(tmp_path):
+    index = lucene_over(tmp_path, ["Metals conduct heat.", "A metal shines.", "Rubber is soft."])
+    assert index.terms(["The METALS conducted", "", "of 0ENDOFTEXT0"]) == [{"metal", "conduct"}, set(), set()]
+    assert [index.rarity(term) for term in ("metal", "rubber")] == pytest.approx([math.log(4 / 2.5), math.log(4 / 1.5)])
