@@ -1,0 +1,48 @@
+"""Converts a model's weights once, and keeps the result in the user's cache."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from filelock import FileLock
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+from safetensors.torch import load_file
+
+from pipeline.models.int8.layers import Weights
+from support.errors import UserError
+from support.files import replacing
+from support.folders import cache_folder
+from support.int8.product import FLOATS, fastest_product
+
+# Raise this when a conversion changes what it writes.
+LAYOUT_VERSION = 1
+WEIGHTS_FILE = "model.safetensors"
+
+
+def can_convert(folder: Path, device: torch.device) -> bool:
+    files = (WEIGHTS_FILE, "tokenizer.json")
+    return device.type == "cpu" and fastest_product() is not FLOATS and all((folder / name).exists() for name in files)
+
+
+def converted(folder: Path, convert: Callable[[Weights], Weights]) -> Weights:
+    """The converted weights, memory-mapped."""
+    source = (folder / WEIGHTS_FILE).resolve()
+    identity = f"{LAYOUT_VERSION} {fastest_product().name} {source} {source.stat().st_size} {source.stat().st_mtime_ns}"
+    target = cache_folder() / "int8" / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.safetensors"
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(target.with_suffix(".lock")):
+            if not target.exists():
+                with replacing(target) as scratch:
+                    save_file(convert(_read(source)), scratch)
+    return {name: tensor.numpy() for name, tensor in load_file(target).items()}
+
+
+def _read(source: Path) -> Weights:
+    try:
+        with safe_open(source, "pt") as stored:
+            return {name: stored.get_tensor(name).float().numpy() for name in stored.keys()}  # noqa: SIM118
+    except SafetensorError as error:
+        raise UserError(f"{source} is damaged ({error}); delete it and fetch the model again.") from error

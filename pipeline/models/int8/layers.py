@@ -1,0 +1,75 @@
+"""The layers that T5 and BERT share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import torch
+from torch.nn.functional import scaled_dot_product_attention
+
+from pipeline.models.int8 import kernels
+from support.int8.product import fastest_product
+from support.int8.quantise import quantise
+
+Weights = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Linear:
+    """A linear layer with a scale per output channel. Inputs get a scale per token, so batches do not interact."""
+
+    codes: np.ndarray
+    scales: np.ndarray
+    bias: np.ndarray
+
+    @staticmethod
+    def convert(name: str, matrices: Sequence[np.ndarray], biases: Sequence[np.ndarray] = ()) -> Weights:
+        """The stored form of several layers that read the same input, joined into one product."""
+        matrix = np.concatenate(matrices)
+        codes, scales = quantise(matrix)
+        bias = np.concatenate(biases) if biases else np.zeros_like(scales)
+        return {f"{name}.codes": fastest_product().pack(codes), f"{name}.scales": scales, f"{name}.bias": bias}
+
+    @classmethod
+    def named(cls, weights: Weights, name: str) -> "Linear":
+        return cls(weights[f"{name}.codes"], weights[f"{name}.scales"], weights[f"{name}.bias"])
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        result = np.empty((len(rows), len(self.scales)), np.float32)
+        kernels.dequantise(*self._product(rows), self.bias, result, False)
+        return result
+
+    def add_to(self, target: np.ndarray, rows: np.ndarray) -> None:
+        kernels.dequantise(*self._product(rows), self.bias, target, True)
+
+    def gelu(self, rows: np.ndarray) -> np.ndarray:
+        return kernels.dequantise_gelu(*self._product(rows), self.bias)
+
+    def gated_gelu(self, rows: np.ndarray) -> np.ndarray:
+        return kernels.dequantise_gated_gelu(*self._product(rows))
+
+    def _product(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        codes, row_scales = quantise(rows)
+        return fastest_product().multiply(codes, self.codes), row_scales, self.scales
+
+
+def self_attention(
+    queries_keys_values: np.ndarray,
+    lengths: Sequence[int],
+    heads: int,
+    scale: float | None = None,
+    bias: Callable[[int], torch.Tensor] | None = None,
+) -> np.ndarray:
+    """Attention within each of the sequences that lie end to end. Neighbours of one length share a call."""
+    packed = torch.from_numpy(queries_keys_values)
+    result = torch.empty(len(packed), packed.shape[1] // 3)
+    start = 0
+    for length, run in groupby(lengths):
+        count = len(list(run))
+        rows = slice(start, start + count * length)
+        queries, keys, values = packed[rows].view(count, length, 3, heads, -1).permute(2, 0, 3, 1, 4)
+        mixed = scaled_dot_product_attention(queries, keys, values, bias(length) if bias else None, scale=scale)
+        result[rows].view(count, length, heads, -1).copy_(mixed.transpose(1, 2))
+        start = rows.stop
+    return result.numpy()

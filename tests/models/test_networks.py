@@ -1,0 +1,91 @@
+"""Our ways of running networks, against transformers in fp32 on one unpadded sequence at a time."""
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from pipeline.models import encoder, hub, language, stock
+from pipeline.models.encoder import SentenceEncoder
+from pipeline.models.language import LETTERS, LanguageModel
+from pipeline.models.names import DEFAULT_READER, ENCODERS, LIGHT_READER
+from support.errors import UserError
+
+CAUSAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+PROMPTS = [
+    "Question: Which of these is a fruit?\nOptions:\n(A) chair\n(B) apple\n(C) nail\nAnswer:",
+    "Zorbits eat copper. " * 30
+    + "\n\nQuestion: What do zorbits eat?\nOptions:\n(A) copper\n(B) moss\n(C) salt\nAnswer:",
+    "Question: What is frozen water called?\nOptions:\n(A) steam\n(B) sand\n(C) ice\nAnswer:",
+]
+NEEDS_CUDA = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+
+
+@pytest.fixture(params=["fastest", "fp32", pytest.param("cuda", marks=NEEDS_CUDA)])
+def path(request, monkeypatch):
+    """The device, and how far its results may be from the reference."""
+    if request.param == "fp32":
+        for module in encoder, language:
+            monkeypatch.setattr(module, "can_convert", lambda *_: False)
+        monkeypatch.setattr(stock, "choose_dtype", lambda _: torch.float32)
+    return "cuda" if request.param == "cuda" else "cpu", 1e-4 if request.param == "fp32" else 0.05
+
+
+def probabilities(logits):
+    return torch.as_tensor(logits)[:, :3].softmax(-1).numpy()
+
+
+@torch.inference_mode()
+def test_t5_letters(path, small_reader):
+    folder = hub.locate(small_reader)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32)
+    opening = torch.tensor([[0, tokenizer.convert_tokens_to_ids("▁(")]])
+    rows = [model(**tokenizer(text, return_tensors="pt"), decoder_input_ids=opening).logits[0, -1] for text in PROMPTS]
+    expected = torch.stack(rows)[:, tokenizer.convert_tokens_to_ids(list(LETTERS))]
+    logits = LanguageModel(small_reader, path[0]).letter_logits(PROMPTS)
+    np.testing.assert_allclose(probabilities(logits), probabilities(expected), atol=path[1])
+
+
+@torch.inference_mode()
+def test_causal_letters(monkeypatch):
+    monkeypatch.setattr(stock, "choose_dtype", lambda _: torch.float32)
+    folder = hub.locate(CAUSAL)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+    rows = []
+    for text in PROMPTS:
+        turn = tokenizer.apply_chat_template(
+            [{"role": "user", "content": text}], tokenize=False, add_generation_prompt=True
+        )
+        rows.append(model(**tokenizer(turn + language.CHAT_ANSWER_OPENING, return_tensors="pt")).logits[0, -1])
+    expected = torch.stack(rows)[:, tokenizer.convert_tokens_to_ids(list(LETTERS))]
+    logits = LanguageModel(str(folder), "cpu").letter_logits(PROMPTS)
+    np.testing.assert_allclose(probabilities(logits), probabilities(expected), atol=1e-4)
+
+
+@torch.inference_mode()
+def test_sentence_vectors(path):
+    folder = hub.locate(ENCODERS["en"])
+    tokenizer, model = (
+        transformers.AutoTokenizer.from_pretrained(folder),
+        transformers.AutoModel.from_pretrained(folder),
+    )
+    texts = [*PROMPTS, "Ice floats.", "Iron sinks."]
+    means = torch.stack([model(**tokenizer(text, return_tensors="pt")).last_hidden_state[0].mean(0) for text in texts])
+    vectors = SentenceEncoder(ENCODERS["en"], path[0])(texts)
+    assert np.linalg.norm(vectors - torch.nn.functional.normalize(means).numpy(), axis=1).max() < 1.5 * path[1]
+
+
+def test_a_question_cannot_hold_special_tokens(small_reader):
+    assert LanguageModel(small_reader).count_tokens("</s>") > 1
+
+
+def test_a_missing_default_model_names_the_light_one(monkeypatch):
+    def offline(_):
+        raise ConnectionError
+
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(hub, "_download", offline)
+    with pytest.raises(UserError, match=f"{DEFAULT_READER}.*--reader {LIGHT_READER}"):
+        hub.locate(DEFAULT_READER)
