@@ -1,0 +1,1 @@
+"""What can be learned from saved answers, with no model and no Java loaded."""

@@ -1,0 +1,37 @@
+"""What a run would have answered with fewer solvers, from its saved scores."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from pipeline.fusion.model import Fusion
+from pipeline.fusion.stored import choose_fusion
+from pipeline.knowledge import Knowledge
+from pipeline.models.names import DEFAULT_READER
+from pipeline.records import Record, fuse, saved_scores
+from pipeline.solvers.registry import solver_of
+from support.errors import UserError
+
+
+def fuse_again(
+    records: Iterable[Record], solvers: Sequence[str], knowledge: str | Path | None = None
+) -> Iterator[Record]:
+    """Uses the default fusion, or that trained in `knowledge`. A round that the run skipped stays skipped."""
+    opened = Knowledge.open(knowledge) if knowledge else None
+
+    @cache
+    def fusion_for(columns: tuple[str, ...], reader: str) -> Fusion:
+        return choose_fusion(opened, columns, reader)
+
+    saved: set[str] = set()
+    for record in records:
+        saved |= record["solvers"].keys()
+        scores = {name: values for name, values in saved_scores(record).items() if solver_of(name) in solvers}
+        decided_by = record.get("decided_by") if record.get("decided_by") in scores else None
+        reader = record.get("reader", DEFAULT_READER)
+        yield record | fuse(
+            list(record["probabilities"]), scores, decided_by, fusion_for(tuple(scores), reader), reader
+        )
+    for solver in solvers or [""]:
+        if solver not in saved:
+            raise UserError(f"the answers have no scores from {solver!r}; choose from {', '.join(sorted(saved))}.")

@@ -1,0 +1,108 @@
+"""Accuracy of a run and of each solver alone, and the paired difference between two runs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.analysis.statistics import accuracy, calibration_error, mcnemar, paired_interval
+from pipeline.records import Record
+from support.errors import UserError
+
+
+def is_right(record: Record) -> bool:
+    return record["answer"] is not None and record["answer"] == record["key"]
+
+
+def credit(scores: Mapping[str, float] | None, key: str, options: int) -> float:
+    """1/k where the key is among k best options. An abstention is a tie of all the options."""
+    if scores is None:
+        return 1 / options
+    best = [label for label, score in scores.items() if score == max(scores.values())]
+    return (key in best) / len(best)
+
+
+def percent(figure: Mapping[str, Any]) -> str:
+    low, high = figure["interval"]
+    return f"{figure['accuracy']:.1%} ({100 * low:.1f} to {100 * high:.1f})"
+
+
+@dataclass
+class Tally:
+    """The running count of a run."""
+
+    questions: int = 0
+    keyed: int = 0
+    right: int = 0
+
+    def add(self, record: Record) -> None:
+        self.questions += 1
+        self.keyed += record["key"] is not None
+        self.right += is_right(record)
+
+    def summary(self) -> str:
+        if not self.keyed:
+            return f"{self.questions:,} question(s), with no keys."
+        return (
+            f"{self.right:,} of the {self.keyed:,} with a key are right: {percent(accuracy(self.right, self.keyed))}."
+        )
+
+
+def evaluate_answers(records: Iterable[Record]) -> dict[str, Any]:
+    """Figures over the records that have a key. A solver's figures are over those on which it was run."""
+    total, confidences, right = 0, [], []
+    credits: dict[str, list[float]] = defaultdict(list)
+    abstentions: Counter[str] = Counter()
+    unanswered = 0
+    for record in records:
+        total += 1
+        if record["key"] is None:
+            continue
+        confidences.append(record["confidence"])
+        right.append(is_right(record))
+        unanswered += record["answer"] is None
+        for solver, scores in record["solvers"].items():
+            credits[solver].append(credit(scores, record["key"], len(record["probabilities"])))
+            abstentions[solver] += scores is None
+    if not right:
+        raise UserError("no answer has a key to be measured against; answer questions that have keys.")
+    return {
+        "questions": len(right),
+        "without_key": total - len(right),
+        "unanswered": unanswered,
+        **accuracy(sum(right), len(right)),
+        "calibration_error": calibration_error(confidences, right),
+        "solvers": {
+            solver: {"questions": len(own), **accuracy(sum(own), len(own)), "abstained": abstentions[solver] / len(own)}
+            for solver, own in credits.items()
+        },
+    }
+
+
+def pair_answers(first: Iterable[Record], second: Iterable[Record]) -> list[tuple[Record, Record]]:
+    """The keyed questions that both runs answered. Sets often share ids, so the stem must agree too."""
+
+    def identity(record: Record) -> tuple[str, str]:
+        return record["id"], record.get("question", {}).get("stem")
+
+    waiting: dict[tuple[str, str], list[Record]] = defaultdict(list)
+    for record in second:
+        waiting[identity(record)].append(record)
+    pairs = [(record, waiting[identity(record)].pop(0)) for record in first if waiting[identity(record)]]
+    return [pair for pair in pairs if all(record["key"] is not None for record in pair)]
+
+
+def compare_answers(first: Iterable[Record], second: Iterable[Record]) -> dict[str, Any]:
+    """The first run's accuracy less the second's, on the questions that they share."""
+    outcomes = Counter((is_right(one), is_right(other)) for one, other in pair_answers(first, second))
+    if not outcomes:
+        raise UserError("the two runs share no question that has a key; answer the same questions in both.")
+    gained, lost, count = outcomes[True, False], outcomes[False, True], outcomes.total()
+    return {
+        "questions": count,
+        "difference": (gained - lost) / count,
+        "interval": paired_interval(gained, lost, count),
+        "only_first_right": gained,
+        "only_second_right": lost,
+        "p_value": mcnemar(gained, lost),
+    }

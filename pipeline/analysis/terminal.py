@@ -1,0 +1,50 @@
+"""Answers and figures as text for a person."""
+
+import shutil
+from typing import Any
+
+from rich.cells import cell_len, set_cell_size
+
+from pipeline.analysis.metrics import is_right, percent
+from pipeline.records import Record
+
+ID_WIDTH = 14
+
+
+def fitted(text: str, width: int) -> str:
+    """One line of at most `width` cells. Control characters go, or a passage could steer the terminal."""
+    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    return line if cell_len(line) <= width else set_cell_size(line, width - 1) + "…"
+
+
+def answer_rows(record: Record) -> str:
+    """The question, then the answer with its confidence, then the first piece of evidence."""
+    width = max(shutil.get_terminal_size().columns - ID_WIDTH - 1, 40)
+    question, answer = record["question"], record["answer"]
+    mark = "" if record["key"] is None else " ✓" if is_right(record) else f" ✗ (key {record['key']})"
+    verdict = f"{record['confidence']:.0%}{mark} ({answer}) {question['options'][answer]}" if answer else "no answer"
+    lines = [question["stem"], verdict]
+    for passage in record["evidence"]["passages"][:1]:
+        lines += [f"“{passage['text']}”", f"from {passage['source']}"]
+    margins = [set_cell_size(fitted(record["id"], ID_WIDTH), ID_WIDTH)] + [" " * ID_WIDTH] * (len(lines) - 1)
+    return "".join(f"{margin} {fitted(line, width)}\n" for margin, line in zip(margins, lines, strict=True))
+
+
+def evaluation_table(name: str, figures: dict[str, Any]) -> str:
+    rows = [("fused", figures, figures["unanswered"] / figures["questions"])]
+    rows += [(fitted(solver, 12), own, own["abstained"]) for solver, own in figures["solvers"].items()]
+    lines = [name, f"  {'':<12} {'questions':>9}  {'accuracy (95% interval)':<25} abstained"]
+    lines += [f"  {label:<12} {own['questions']:>9,}  {percent(own):<25} {share:>9.1%}" for label, own, share in rows]
+    lines.append(f"  Expected calibration error: {figures['calibration_error']:.3f}.")
+    if figures["without_key"]:
+        lines.append(f"  Left out for want of a key: {figures['without_key']:,}.")
+    return "\n".join(lines)
+
+
+def comparison_line(figures: dict[str, Any]) -> str:
+    low, high = figures["interval"]
+    return (
+        f"First less second, on {figures['questions']:,} shared questions: {100 * figures['difference']:+.1f} points "
+        f"({100 * low:+.1f} to {100 * high:+.1f}). Only the first is right on {figures['only_first_right']:,}, "
+        f"only the second on {figures['only_second_right']:,}; p = {figures['p_value']:.2g}."
+    )

@@ -1,0 +1,124 @@
+"""The answer record: making it from opinions, and reading it back."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pipeline.fusion.model import Fusion, Scores
+from pipeline.questions import Question
+from pipeline.solvers.contract import Opinion
+from pipeline.solvers.registry import solver_of
+from support.errors import UserError
+from support.files import json_lines
+
+Record = dict[str, Any]
+Opinions = Mapping[str, Opinion | None]
+
+DIGITS = 6
+
+
+def scores_of(opinions: Opinions) -> Scores:
+    """Rounded as they are saved, so that fusing the saved scores gives the same answer."""
+    return {
+        name: [round(float(score), DIGITS) for score in opinion.scores] if opinion else None
+        for name, opinion in opinions.items()
+    }
+
+
+def make_record(question: Question, opinions: Opinions, fusion: Fusion, reader: str) -> Record:
+    given = [opinion for opinion in opinions.values() if opinion]
+    decided_by = next((name for name, opinion in opinions.items() if opinion and opinion.decisive), None)
+    verdict = fuse(question.labels, scores_of(opinions), decided_by, fusion, reader)
+    return {
+        "id": question.id,
+        "answer": verdict["answer"],
+        "confidence": verdict["confidence"],
+        "key": question.key,
+        **verdict,
+        "evidence": {
+            "passages": _passages(question.labels, given, verdict["answer"]),
+            "paths": [path for opinion in given for path in opinion.paths],
+            "entities": next((opinion.entities for opinion in given if opinion.entities), None),
+            "proof": next((o.proof for o in sorted(given, key=lambda o: not o.decisive) if o.proof), None),
+        },
+        "question": describe_question(question),
+        "metadata": dict(question.metadata),
+        "reader": reader,
+    }
+
+
+def describe_question(question: Question) -> dict[str, Any]:
+    options = dict(zip(question.labels, question.options, strict=True))
+    return {"stem": question.stem, "options": options, "context": question.context or None}
+
+
+def fuse(labels: Sequence[str], scores: Scores, decided_by: str | None, fusion: Fusion, reader: str) -> Record:
+    """The fields of a record that follow from its scores."""
+
+    def by_label(values: Any) -> dict[str, float] | None:
+        return None if values is None else {k: round(float(v), DIGITS) for k, v in zip(labels, values, strict=True)}
+
+    certain = scores[decided_by] if decided_by else None
+    probabilities = np.eye(len(labels))[np.argmax(certain)] if certain else fusion.probabilities(scores)
+    solvers = {}
+    for solver in dict.fromkeys(map(solver_of, scores)):
+        columns = [values for name, values in scores.items() if solver_of(name) == solver and values is not None]
+        solvers[solver] = by_label(np.mean(columns, axis=0) if columns else None)
+    scored = [name for name, values in scores.items() if values is not None]
+    return {
+        "answer": None if probabilities is None else labels[int(probabilities.argmax())],
+        "confidence": 0.0 if probabilities is None else round(float(probabilities.max()), DIGITS),
+        "probabilities": by_label(np.full(len(labels), 1 / len(labels)) if probabilities is None else probabilities),
+        "calibrated": bool(decided_by) or fusion.covers(scored, reader),
+        "decided_by": decided_by,
+        "solvers": solvers,
+        "readings": {name: by_label(values) for name, values in scores.items() if name != solver_of(name)},
+    }
+
+
+def saved_scores(record: Record) -> Scores:
+    """The columns' scores as fusion saw them, in the order of the record's labels."""
+    readings = record.get("readings", {})
+    whole = {name: values for name, values in record["solvers"].items() if name not in map(solver_of, readings)}
+    labels = list(record["probabilities"])
+    return {name: values and [values[label] for label in labels] for name, values in (whole | readings).items()}
+
+
+def _passages(labels: Sequence[str], opinions: Sequence[Opinion], answer: str | None) -> list[dict[str, Any]]:
+    """Each once: first the question's own, then the answer's, and of those first what most solvers used."""
+    uses = Counter(passage for opinion in reversed(opinions) for passage in opinion.passages)
+    passages = [
+        {"text": text, "source": source, "option": None if option is None else labels[option]}
+        for (text, source, option), _ in uses.most_common()
+    ]
+    return sorted(passages, key=lambda passage: (passage["option"] is not None, passage["option"] != answer))
+
+
+def read_answers(path: str | Path) -> Iterator[Record]:
+    count = 0
+    for count, record in json_lines(Path(path)):
+        if not _is_record(record):
+            raise UserError.at(path, count, "not an answer record; name a file written by pipeline.answer.")
+        yield record
+    if not count:
+        raise UserError(f"{path} has no answers; name a file written by pipeline.answer.")
+
+
+def _is_record(record: Record) -> bool:
+    def is_scores(values: Any) -> bool:
+        return values.keys() == labels and all(isinstance(value, int | float) for value in values.values())
+
+    try:
+        labels = record["probabilities"].keys()
+        columns = [record["probabilities"], *record["solvers"].values(), *record.get("readings", {}).values()]
+        return (
+            isinstance(record["id"], str | int)
+            and isinstance(record["confidence"], int | float)
+            and {record["answer"], record["key"]} <= {None, *labels}
+            and all(values is None or is_scores(values) for values in columns)
+        )
+    except (KeyError, AttributeError, TypeError):
+        return False

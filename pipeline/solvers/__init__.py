@@ -1,0 +1,1 @@
+"""One module per solver. `contract` says what a solver is, and `registry` lists them."""

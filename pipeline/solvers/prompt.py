@@ -1,0 +1,86 @@
+"""Lays out a question and its evidence for the reader, within the model's window."""
+
+import math
+import re
+import string
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from indexes.corpus.plain import unwrap
+from indexes.sentences import split_sentences
+from pipeline.questions import Question
+from pipeline.solvers.contract import Passage
+from pipeline.solvers.selection import words
+
+CONTEXT_SOURCE = "the question's own passage"
+MOST_CONTEXT_TOKENS = 768
+# "All of the above", "both A and C", "1 and 2 only": such options mean something only in their places.
+REFERS_TO_OPTIONS = re.compile(
+    r"(?i:\b(?:the above|above$|of these|of them|both$|neither$|options?|choices?|answers?)\b|^(?:all|none)\W*$)"
+    r"|\b[A-Ha-h1-9]\)?,? (?:and|or|nor|&) \(?[A-Ha-h1-9]\b|^\(?[A-H]\)?$|以上"
+)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    order: list[int]
+    """The question's options in the order of the prompt's letters."""
+    passages: list[Passage]
+
+
+def option_order(question: Question, reverse: bool) -> list[int]:
+    """An order that depends on the options' texts alone, so that shuffling a question does not change its answer."""
+    positions = list(range(len(question.options)))
+    if any(REFERS_TO_OPTIONS.search(option) for option in question.options):
+        return positions
+    return sorted(positions, key=lambda p: (len(question.options[p]), question.options[p]), reverse=reverse)
+
+
+def make_prompt(
+    question: Question,
+    order: list[int],
+    found: Sequence[Passage],
+    found_tokens: int,
+    count_tokens: Callable[[str], int],
+    window: int,
+) -> Prompt | None:
+    """Found passages give way first, then the question's own passage. None if the question alone is too long."""
+    letters = zip(string.ascii_uppercase, order, strict=False)
+    options = "\n".join(f"({letter}) {question.options[position]}" for letter, position in letters)
+    asking = f"Question: {question.stem}\nOptions:\n{options}\nAnswer:"
+    room = window - count_tokens(f"\n\n{asking}")
+    if room < 0:
+        return None
+    own = _own_passages(question, min(room, MOST_CONTEXT_TOKENS), count_tokens)
+    room -= sum(count_tokens(passage.text) + 1 for passage in own)
+    kept = [found[position] for position in _fitting([p.text for p in found], min(room, found_tokens), count_tokens)]
+    # The model heeds most what stands nearest to the question.
+    evidence = " ".join(passage.text for passage in [*reversed(kept), *own])
+    return Prompt(f"{evidence}\n\n{asking}".lstrip(), order, [*own, *kept])
+
+
+def _own_passages(question: Question, room: int, count_tokens: Callable[[str], int]) -> list[Passage]:
+    """The whole passage if it fits; else, in their order, the sentences that have most to do with the question."""
+    if not question.context:
+        return []
+    if count_tokens(question.context) < room:
+        return [Passage(question.context, CONTEXT_SOURCE, None)]
+    sentences = [s for paragraph in unwrap(question.context.splitlines()) for s in split_sentences(paragraph)]
+    asked = words(" ".join([question.stem, *question.options]))
+    shared = [words(sentence) & asked for sentence in sentences]
+    uses = Counter(word for common in shared for word in common)
+    relevance = [math.fsum(math.log(len(sentences) / uses[word]) for word in common) for common in shared]
+    ranked = sorted(range(len(sentences)), key=lambda position: -relevance[position])[:room]
+    kept = sorted(ranked[rank] for rank in _fitting([sentences[p] for p in ranked], room, count_tokens))
+    return [Passage(sentences[position], CONTEXT_SOURCE, None) for position in kept]
+
+
+def _fitting(texts: Sequence[str], room: int, count_tokens: Callable[[str], int]) -> list[int]:
+    kept = []
+    for position, text in enumerate(texts):
+        if (cost := count_tokens(text) + 1) <= room:
+            kept.append(position)
+            room -= cost
+    return kept
