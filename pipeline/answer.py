@@ -12,27 +12,30 @@ from support.messages import log, progress
 
 def parse_arguments() -> Namespace:
     parser = ArgumentParser(prog="python -m pipeline.answer", description=__doc__)
-    parser.add_argument("questions", type=Path, metavar="QUESTIONS", help="JSON Lines, as from AI2 or Hugging Face")
+    parser.add_argument(
+        "questions", type=Path, metavar="QUESTIONS", help="JSON, CSV, TSV, xlsx, Parquet or Aiken; - for standard input"
+    )
     parser.add_argument("-o", "--output", type=Path, metavar="ANSWERS.jsonl", help="an interrupted run goes on")
+    parser.add_argument("--format", choices=["jsonl", "csv", "leaderboard"], help="default: csv for .csv, else jsonl")
     parser.add_argument("--overwrite", action="store_true", help="replace the output file, whatever it holds")
     parser.add_argument("--knowledge", type=Path, metavar="DIR", help="from pipeline.build (default: starter facts)")
     options.add_solvers(parser, "such as retrieval,dense,reader (default: all that the knowledge allows)")
     parser.add_argument("--effort", choices=list(EFFORTS), default="default", help="how long doubt is pursued")
     options.add_reader(parser)
     options.add_device(parser)
+    options.add_question_options(parser)
     return parser.parse_args()
 
 
 def main() -> None:
     arguments = parse_arguments()
+    questions = options.questions_from(arguments.questions, arguments)
 
     from pipeline.analysis.metrics import Tally
     from pipeline.answering import Pipeline
-    from pipeline.output import answer_into, json_line
-    from pipeline.questions import read_questions
+    from pipeline.exports import answer_lines
+    from pipeline.output import answer_into
 
-    # Reading every question first reports a bad line before any model loads.
-    total = sum(1 for _ in read_questions(arguments.questions))
     pipeline = Pipeline.load(
         arguments.knowledge,
         solvers=arguments.solvers,
@@ -41,22 +44,22 @@ def main() -> None:
         device=arguments.device,
     )
     if arguments.output:
-        records = answer_into(pipeline, arguments.questions, arguments.output, arguments.overwrite)
+        records = answer_into(pipeline, questions, arguments.output, arguments.overwrite, arguments.format)
     else:
-        records = pipeline.stream(arguments.questions)
+        records = pipeline.stream(questions)
     tally = Tally()
-    with progress("Answering", "questions", total=total) as bar:
-        for record in records:
-            tally.add(record)
-            bar.update()
-            if arguments.output:
-                continue
-            if sys.stdout.isatty():
-                from pipeline.analysis.terminal import answer_rows
+    with progress("Answering", "questions", map(tally.add, records), len(questions)) as counted:
+        if arguments.output:
+            for _ in counted:
+                pass
+        elif sys.stdout.isatty() and not arguments.format:
+            from pipeline.analysis.terminal import answer_rows
 
-                bar.write(answer_rows(record))
-            else:
-                print(json_line(record), end="", flush=True)
+            for record in counted:
+                counted.write(answer_rows(record))
+        else:
+            for line in answer_lines(counted, arguments.format or "jsonl"):
+                print(line, end="", flush=True)
     log.info(tally.summary())
 
 

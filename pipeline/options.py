@@ -1,8 +1,11 @@
 """Command-line options that several commands share. Importing this loads no library."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from pipeline.models.names import DEFAULT_READER, DEVICES, LIGHT_READER
+from pipeline.questions import QuestionSet, read_questions
+from pipeline.questions.keys import KINDS
 
 
 def add_device(parser: ArgumentParser) -> None:
@@ -16,6 +19,16 @@ def add_reader(parser: ArgumentParser) -> None:
         default=DEFAULT_READER,
         help=f"a Hugging Face model's name or folder (default: {DEFAULT_READER}; lighter: {LIGHT_READER})",
     )
+
+
+def add_question_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--encoding", help="the question file's encoding, such as cp1252 (default: detected)")
+    parser.add_argument("--keys", choices=list(KINDS), help="what the file's keys are, where that is unclear")
+    parser.add_argument("--skip-invalid", action="store_true", help="count and skip bad rows instead of stopping")
+
+
+def questions_from(path: Path, arguments: Namespace) -> QuestionSet:
+    return read_questions(path, encoding=arguments.encoding, keys=arguments.keys, skip_invalid=arguments.skip_invalid)
 
 
 def add_solvers(parser: ArgumentParser, help_text: str) -> None:

@@ -8,44 +8,59 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pipeline.answering import CHUNK, Pipeline
-from pipeline.questions import Question, read_questions
-from pipeline.records import Record, describe_question
+from pipeline.exports import answer_lines, json_line
+from pipeline.questions import Question, QuestionSet
+from pipeline.records import Record, describe_question, read_answers
 from support.errors import UserError
+from support.files import check_output, replacing
 from support.messages import log
 
 
-def json_line(record: Record) -> str:
-    # Metadata is the user's, and may hold half a surrogate pair, which UTF-8 cannot.
-    return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+def form_of(output: Path | None) -> str:
+    return "csv" if output and output.suffix.lower() == ".csv" else "jsonl"
 
 
-def answer_into(pipeline: Pipeline, questions: Path, output: Path, overwrite: bool = False) -> Iterator[Record]:
+def answer_into(
+    pipeline: Pipeline, questions: QuestionSet, output: Path, overwrite: bool = False, form: str | None = None
+) -> Iterator[Record]:
     """Yields every question's record, whether this run or an earlier one wrote it."""
-    if output.exists() and output.samefile(questions):
-        raise UserError(f"{output} is the file of questions; name another file for the answers.")
-    if output.is_dir() or not output.parent.is_dir():
-        raise UserError(f"{output} is a folder or lies in none; name a file in a folder that exists.")
+    form = form or form_of(output)
+    check_output(output, [questions.name])
     if output.exists() and not output.is_file():
-        yield from _append(output, 0, pipeline.stream(questions))
-        return
+        raise UserError(f"{output} is a pipe or a device; leave out -o, and the answers go to standard output.")
     lock = output.with_name(f".{output.name}.lock")
     try:
         with FileLock(lock, timeout=0):
             try:
-                yield from _resume(pipeline, questions, output, overwrite)
+                if form == "jsonl":
+                    yield from _resume(pipeline, questions, output, overwrite)
+                else:
+                    yield from _export(pipeline, questions, output, overwrite, form)
             finally:
                 lock.unlink(missing_ok=True)
     except Timeout:
         raise UserError(f"another run is writing {output}; wait for it, or name another file.") from None
 
 
-def _resume(pipeline: Pipeline, questions: Path, output: Path, overwrite: bool) -> Iterator[Record]:
-    kept, size = (0, 0) if overwrite or not output.exists() else _reusable(output, read_questions(questions), pipeline)
+def _export(pipeline: Pipeline, questions: QuestionSet, output: Path, overwrite: bool, form: str) -> Iterator[Record]:
+    """A table says too little to go on from, so whole records are kept beside it until the last is in."""
+    if output.exists() and output.stat().st_size and not overwrite:
+        raise UserError(f"{output} exists; name another file, or replace it with --overwrite.")
+    journal = output.with_name(f"{output.name}.{pipeline.settings}.unfinished")
+    yield from _resume(pipeline, questions, journal, overwrite)
+    # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+    with replacing(output) as scratch, scratch.open("w", encoding="utf-8-sig" if form == "csv" else "utf-8") as stream:
+        stream.writelines(answer_lines(read_answers(journal), form))
+    journal.unlink()
+
+
+def _resume(pipeline: Pipeline, questions: QuestionSet, output: Path, overwrite: bool) -> Iterator[Record]:
+    kept, size = (0, 0) if overwrite or not output.exists() else _reusable(output, iter(questions), pipeline)
     if kept:
         log.info("Keeping the %s answers that are already in %s.", f"{kept:,}", output)
         with output.open("rb") as lines:
             yield from map(json.loads, islice(lines, kept))
-    yield from _append(output, size, pipeline.stream(islice(read_questions(questions), kept, None)))
+    yield from _append(output, size, pipeline.stream(islice(questions, kept, None)))
 
 
 def _append(output: Path, size: int, records: Iterable[Record]) -> Iterator[Record]:
@@ -54,8 +69,7 @@ def _append(output: Path, size: int, records: Iterable[Record]) -> Iterator[Reco
     if (record := next(records, None)) is None:
         return
     with output.open("ab") as stream:
-        if output.is_file():
-            stream.truncate(size)
+        stream.truncate(size)
         while record:
             stream.write(json_line(record).encode())
             stream.flush()

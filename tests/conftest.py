@@ -96,3 +96,36 @@ def creature_questions():
                 row = {"question": stem.format(name), "choices": choices, "answerKey": "ABCD"[position]}
                 rows.append({"id": f"{name}-{kind}-{position}", **row})
     return rows
+
+
+@pytest.fixture(scope="session")
+def mangled():
+    """Copies of a file with a few bytes cut, repeated or replaced. MANGLED_COPIES makes it a long fuzzing run."""
+    scraps = [
+        b"",
+        b'"',
+        b",",
+        b"\n",
+        b"\t",
+        b"\0",
+        b"\xff",
+        b"[]",
+        b"{}",
+        b"null",
+        b"(A)",
+        b"1",
+        b"<",
+        b"\\ud800",
+        b":",
+    ]
+
+    def mangled(content, generator):
+        for _ in range(int(os.environ.get("MANGLED_COPIES", "25"))):
+            copy = bytearray(content)
+            for _ in range(generator.randint(1, 4)):
+                start, other = (generator.randrange(len(content)) for _ in range(2))
+                scrap = generator.choice([*scraps, content[other : other + 12]])
+                copy[start : start + generator.choice([0, 1, 1, 5, 20])] = scrap
+            yield bytes(copy)
+
+    return mangled

@@ -35,10 +35,11 @@ class Tally:
     keyed: int = 0
     right: int = 0
 
-    def add(self, record: Record) -> None:
+    def add(self, record: Record) -> Record:
         self.questions += 1
         self.keyed += record["key"] is not None
         self.right += is_right(record)
+        return record
 
     def summary(self) -> str:
         if not self.keyed:

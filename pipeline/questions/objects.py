@@ -1,46 +1,80 @@
-"""Questions as JSON objects, in the layouts of AI2 and of Hugging Face."""
+"""Rows from JSON, JSON Lines and Parquet."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from pipeline.questions.question import Question
+from pipeline.questions.rows import STEM, Row, plain_name
 from support.errors import UserError
-
-READ_FIELDS = {"id", "question", "question_stem", "choices", "answerKey", "context"}
-
-
-def parse_object(row: Mapping[str, Any], default_id: str) -> Question:
-    body = row.get("question", row.get("question_stem"))
-    nested = body if isinstance(body, Mapping) else {}
-    stem = nested.get("stem") if nested else body
-    if stem is None:
-        raise UserError('the record has no question; give it "question", as a string or with a "stem".')
-    labels, options = _choices(nested.get("choices", row.get("choices")))
-    return Question(
-        stem=_text(stem, "the question"),
-        options=[_text(option, "an option") for option in options],
-        labels=[_text(label, "a label") for label in labels],
-        key=_text(row.get("answerKey"), "the key") or None,
-        context=_text(row.get("context", nested.get("context")), "the context"),
-        id=_text(row.get("id"), "the id") or default_id,
-        metadata={name: value for name, value in row.items() if name not in READ_FIELDS},
-    )
+from support.files import json_object, numbered_lines, open_bytes, open_text
 
 
-def _choices(choices: Any) -> tuple[list[Any], list[Any]]:
-    match choices:
-        case {"text": [*texts], "label": [*labels]}:
-            return labels, texts
-        case {"text": [*texts]}:
-            return [], texts
-        case [*items] if all(isinstance(item, Mapping) for item in items):
-            return [item["label"] for item in items if "label" in item], [item.get("text") for item in items]
-        case [*texts]:
-            return [], texts
-    raise UserError('the record has no options; give it "choices", each with a "text" and a "label".')
+class _TypedNumber(float):
+    """Prints as it was typed, so that an option of 1.50 does not become 1.5."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
 
 
-def _text(value: Any, name: str) -> str:
-    if isinstance(value, list | Mapping):
-        raise UserError(f"{name} is a list or an object; make it a string.")
-    return "" if value is None else str(value).strip()
+DECODER = json.JSONDecoder(parse_float=_TypedNumber, parse_constant=lambda _: None)
+
+
+def read_json(path: Path, encoding: str | None) -> Iterator[Row]:
+    """One object on each line, or one document: a list of questions, or an object that holds such a list."""
+    with open_text(path, encoding) as text:
+        first = next(line.strip() for line in text if line.strip())
+    if first.startswith("[") or first == "{" or first.endswith(("[", ",")):
+        yield from _read_document(path, encoding)
+        return
+    for number, line in numbered_lines(path, encoding):
+        try:
+            yield from _unpacked(json_object(line, DECODER), f"line {number}")
+        except UserError as error:
+            yield Row(f"line {number}", {}, str(error))
+
+
+def _read_document(path: Path, encoding: str | None) -> Iterator[Row]:
+    with open_text(path, encoding) as text:
+        document = text.read().rstrip()
+    # Tools that indent their JSON write a series of objects in place of JSON Lines.
+    position, line = 0, 1
+    while position < len(document):
+        start = json.decoder.WHITESPACE.match(document, position).end()  # type: ignore[attr-defined]
+        line += document.count("\n", position, start)
+        try:
+            value, position = DECODER.raw_decode(document, start)
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", "too large")
+            raise UserError.at(path, getattr(error, "lineno", line), f"not valid JSON ({cause}); mend it.") from error
+        yield from _unpacked(value, f"line {line}")
+        line += document.count("\n", start, position)
+
+
+def _unpacked(value: Any, place: str) -> Iterator[Row]:
+    if isinstance(value, dict):
+        lists = [value[name] for name in ("questions", "data", "items", "rows") if isinstance(value.get(name), list)]
+        if not lists or any(plain_name(name) in STEM for name in value):
+            yield Row(place, value)
+            return
+        value = lists[0]
+    for number, item in enumerate(value if isinstance(value, list) else [value], 1):
+        fault = "" if isinstance(item, dict) else "not a JSON object; write each question as {...}."
+        yield Row(f"question {number}", {} if fault else item, fault)
+
+
+def read_parquet(path: Path, _encoding: str | None) -> Iterator[Row]:
+    import pyarrow
+    import pyarrow.parquet
+
+    with open_bytes(path) as stream:
+        try:
+            batches = pyarrow.parquet.ParquetFile(stream).iter_batches(1024)
+            for number, fields in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
+                # By way of JSON, which dates, bytes and NaN must pass through to reach an answer record.
+                yield Row(f"row {number}", DECODER.decode(json.dumps(fields, default=str)))
+        except pyarrow.ArrowException as error:
+            raise UserError(f"{path} does not open as Parquet; check that the file is whole.") from error

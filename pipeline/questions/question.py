@@ -47,8 +47,6 @@ class Question:
             raise UserError(f"the question has {count} option(s); give it {FEWEST_OPTIONS} to {MOST_OPTIONS}.")
         if len(self.labels) != count or len(set(self.labels)) != count:
             raise UserError(f"the {count} options have the labels {', '.join(self.labels)}; give each one of its own.")
-        if "" in self.options:
-            raise UserError(f"option {self.labels[self.options.index('')]} is empty; fill it in or remove it.")
         if self.key is not None and self.key not in self.labels:
             raise UserError(f"the key {self.key!r} is no option's label; use one of {', '.join(self.labels)}.")
 

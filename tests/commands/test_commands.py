@@ -33,7 +33,7 @@ def test_build_answer_train_and_evaluate(run, tmp_path, write_jsonl, creature_co
         "pipeline.answer", questions, "--knowledge", knowledge, "--solvers", "retrieval,match", "-o", answers
     )
     assert (answered.stdout, answered.stderr) == ("", "48 of the 48 with a key are right: 100.0% (92.6 to 100.0).\n")
-    figures = json.loads(run("pipeline.evaluate", answers, answers, "--solvers", "retrieval,match", "--json").stdout)
+    figures = json.loads(run("pipeline.evaluate", answers, answers, "--solvers", "match", "--json").stdout)
     assert (figures["accuracy"], figures["paired"]["difference"]) == (1, 0)
     assert "100.0% (92.6 to 100.0)" in run("pipeline.evaluate", answers).stdout
 

@@ -1,10 +1,13 @@
 import bz2
 import gzip
+import random
+from contextlib import suppress
 
 import docx
 import pytest
 
 from indexes.corpus.documents import find_documents
+from indexes.sentences import split_sentences
 from indexes.store import SentenceStore, write_store
 from support.errors import UserError
 
@@ -127,3 +130,14 @@ def test_real_wikipedia_files_come_out_free_of_markup(shared_data, stored, patte
     texts = [text for text, _ in stored(*(shared_data / "corpus" / "samples").glob(pattern))]
     assert len(texts) > 3000
     assert sum(any(mark in text for mark in ("[[", "{{", "<doc", "'''")) for text in texts) < len(texts) / 200
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_mangled_file_gives_sentences_or_a_message(tmp_path, name, mangled):
+    path, sentences = tmp_path / name, 0
+    for content in mangled(TEXTS[name].encode(), random.Random(name)):
+        path.write_bytes(content)
+        with suppress(UserError):
+            paragraphs = find_documents([path])[0].paragraphs()
+            sentences += sum(len(list(split_sentences(paragraph.text))) for paragraph in paragraphs)
+    assert sentences

@@ -32,6 +32,12 @@ def test_compressed_files_are_read_and_cut_ones_are_named(tmp_path, suffix, modu
         list(json_lines(path))
 
 
+@pytest.mark.parametrize("line", ["Area?,πr²,2πr,A", "Which?,H₂O,CO₂,A", "Cost?,£5,€5,A"])
+def test_short_utf8_is_never_taken_for_something_else(tmp_path, line):
+    (tmp_path / "short.csv").write_text(line, "utf-8")
+    assert list(numbered_lines(tmp_path / "short.csv")) == [(1, line)]
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     path = tmp_path / "kept.txt"
     path.write_text("old")

@@ -27,7 +27,7 @@ def test_labels_keys_and_ids_are_optional(tmp_path, write_jsonl):
     ("change", "cause"),
     [
         ({"question": None}, "no question"),
-        ({"question": " "}, "empty"),
+        ({"question": " "}, "text is empty"),
         ({"question": ["a"]}, "a list"),
         ({"question": "x" * 50_001}, "shorten it"),
         ({"choices": "ice, iron"}, "no options"),
@@ -35,7 +35,7 @@ def test_labels_keys_and_ids_are_optional(tmp_path, write_jsonl):
         ({"choices": {"text": ["x"] * 27}}, "27 option"),
         ({"choices": {"text": ["ice", "iron"], "label": ["1", "1"]}}, "labels"),
         ({"choices": {"text": ["ice", "iron"], "label": ["1"]}}, "labels"),
-        ({"answerKey": "C"}, "no option's label"),
+        ({"answerKey": "C"}, "not an option's label"),
     ],
 )
 def test_a_bad_record_is_reported_with_its_line(tmp_path, write_jsonl, change, cause):

@@ -1,0 +1,58 @@
+"""Answers as lines of text: whole records, a table for a spreadsheet, or AI2's leaderboard form."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from pipeline.records import Record
+
+TABLE_HEADER = ["id", "question", "answer", "answer text", "confidence", "key", "right", "evidence", "source"]
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
+
+
+def answer_lines(records: Iterable[Record], form: str) -> Iterator[str]:
+    if form == "jsonl":
+        return map(json_line, records)
+    if form == "leaderboard":
+        # The leaderboard takes several labels as a tie, and takes no empty answer.
+        return (csv_line([r["id"], r["answer"] or ";".join(r["probabilities"])]) for r in records)
+    return _table_lines(records)
+
+
+def json_line(record: Record) -> str:
+    return encodable(json.dumps(record, ensure_ascii=False)) + "\n"
+
+
+def encodable(text: str) -> str:
+    """Metadata is the user's, and may hold half of a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def csv_line(cells: Sequence[Any]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_as_text, cells))
+    return encodable(line.getvalue().removesuffix("\r\n")) + "\n"
+
+
+def _as_text(cell: Any) -> Any:
+    """A spreadsheet would run a cell that starts like a formula."""
+    is_formula = isinstance(cell, str) and FORMULA.match(cell) and not NEGATIVE_NUMBER.fullmatch(cell)
+    return f"'{cell}" if is_formula else cell
+
+
+def _table_lines(records: Iterable[Record]) -> Iterator[str]:
+    rows = [(_table_row(record), record["metadata"]) for record in records]
+    extra = list(dict.fromkeys(name for _, metadata in rows for name in metadata))
+    yield csv_line([*TABLE_HEADER, *extra])
+    yield from (csv_line([*row, *map(metadata.get, extra)]) for row, metadata in rows)
+
+
+def _table_row(record: Record) -> list[Any]:
+    question, answer, key = record["question"], record["answer"], record["key"]
+    passage = next(iter(record["evidence"]["passages"]), {})
+    verdict = [answer, question["options"].get(answer), record["confidence"], key, key and int(answer == key)]
+    return [record["id"], question["stem"], *verdict, passage.get("text"), passage.get("source")]
