@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pipeline import options
+from pipeline.questions import typed_question
 from pipeline.rounds import EFFORTS
 from support import command
 from support.messages import log, progress
@@ -12,15 +13,24 @@ from support.messages import log, progress
 
 def parse_arguments() -> Namespace:
     parser = ArgumentParser(prog="python -m pipeline.answer", description=__doc__)
-    parser.add_argument(
-        "questions", type=Path, metavar="QUESTIONS", help="JSON, CSV, TSV, xlsx, Parquet or Aiken; - for standard input"
+    asking = parser.add_mutually_exclusive_group(required=True)
+    asking.add_argument(
+        "questions",
+        type=Path,
+        nargs="?",
+        metavar="QUESTIONS",
+        help="JSON, CSV, TSV, xlsx, Parquet or Aiken; - for standard input",
     )
+    asking.add_argument("--ask", nargs="+", metavar=("QUESTION", "OPTION"), help="one question, and then its options")
     parser.add_argument("-o", "--output", type=Path, metavar="ANSWERS.jsonl", help="an interrupted run goes on")
     parser.add_argument("--format", choices=["jsonl", "csv", "leaderboard"], help="default: csv for .csv, else jsonl")
     parser.add_argument("--overwrite", action="store_true", help="replace the output file, whatever it holds")
     parser.add_argument("--knowledge", type=Path, metavar="DIR", help="from pipeline.build (default: starter facts)")
     options.add_solvers(parser, "such as retrieval,dense,reader (default: all that the knowledge allows)")
     parser.add_argument("--effort", choices=list(EFFORTS), default="default", help="how long doubt is pursued")
+    parser.add_argument("--min-confidence", type=float, default=0, metavar="P", help="leave less sure answers out")
+    parser.add_argument("--evidence-only", action="store_true", help="leave out answers that no sentence supports")
+    parser.add_argument("--explain", action="store_true", help="print each answer's passages, paths and proof")
     options.add_reader(parser)
     options.add_device(parser)
     options.add_question_options(parser)
@@ -29,9 +39,12 @@ def parse_arguments() -> Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    questions = options.questions_from(arguments.questions, arguments)
+    questions = (
+        typed_question(*arguments.ask) if arguments.ask else options.questions_from(arguments.questions, arguments)
+    )
 
     from pipeline.analysis.metrics import Tally
+    from pipeline.analysis.terminal import answer_rows, explanation
     from pipeline.answering import Pipeline
     from pipeline.exports import answer_lines
     from pipeline.output import answer_into
@@ -42,6 +55,8 @@ def main() -> None:
         effort=arguments.effort,
         reader=arguments.reader,
         device=arguments.device,
+        min_confidence=arguments.min_confidence,
+        evidence_only=arguments.evidence_only,
     )
     if arguments.output:
         records = answer_into(pipeline, questions, arguments.output, arguments.overwrite, arguments.format)
@@ -49,14 +64,12 @@ def main() -> None:
         records = pipeline.stream(questions)
     tally = Tally()
     with progress("Answering", "questions", map(tally.add, records), len(questions)) as counted:
-        if arguments.output:
+        if arguments.explain or (sys.stdout.isatty() and not (arguments.output or arguments.format)):
+            for record in counted:
+                counted.write(explanation(record) if arguments.explain else answer_rows(record))
+        elif arguments.output:
             for _ in counted:
                 pass
-        elif sys.stdout.isatty() and not arguments.format:
-            from pipeline.analysis.terminal import answer_rows
-
-            for record in counted:
-                counted.write(answer_rows(record))
         else:
             for line in answer_lines(counted, arguments.format or "jsonl"):
                 print(line, end="", flush=True)

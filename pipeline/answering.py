@@ -11,24 +11,38 @@ from pipeline.knowledge import Knowledge, fingerprint
 from pipeline.models import hub
 from pipeline.models.names import DEFAULT_READER
 from pipeline.questions import Question, Questions, as_questions
-from pipeline.records import Opinions, Record, make_record, scores_of
+from pipeline.records import Answer, Opinions, Record, make_record, scores_of, withhold
 from pipeline.resources import Resources
 from pipeline.rounds import Round, enters, thresholds
 from pipeline.solvers.contract import Batch, Opinion
 from pipeline.solvers.registry import choose_columns
 from pipeline.starter import starter_knowledge
+from support.errors import UserError
 
 CHUNK = 128
 
 
 class Pipeline:
-    def __init__(self, resources: Resources, solvers: Sequence[str] | None, effort: str) -> None:
-        self.resources, self.effort = resources, effort
+    def __init__(
+        self,
+        resources: Resources,
+        solvers: Sequence[str] | None,
+        effort: str,
+        min_confidence: float,
+        evidence_only: bool,
+    ) -> None:
+        self.resources, self.effort, self._demands = resources, effort, (min_confidence, evidence_only)
         self.columns = choose_columns(solvers, resources.knowledge)
+        if not 0 <= min_confidence <= 1:
+            raise UserError(f"a least confidence of {min_confidence} is not between 0 and 1; write 80% as 0.8.")
+        if evidence_only and "match" not in self.columns:
+            raise UserError("answering from evidence only takes the solver match, and knowledge with text; add them.")
         self.reader = hub.identity(resources.reader)
         self.fusion = choose_fusion(resources.knowledge, list(self.columns), self.reader)
         parts = resources.knowledge.folders_of(list(resources.knowledge.parts))
-        self.settings = fingerprint([parts, list(self.columns), thresholds(effort), self.reader, self.fusion.weights])
+        self.settings = fingerprint(
+            [parts, list(self.columns), thresholds(effort), self.reader, self.fusion.weights, self._demands]
+        )
         """A hash of everything but the question on which an answer depends."""
 
     @classmethod
@@ -40,13 +54,15 @@ class Pipeline:
         effort: str = "default",
         reader: str | Path = DEFAULT_READER,
         device: str = "auto",
+        min_confidence: float = 0.0,
+        evidence_only: bool = False,
     ) -> "Pipeline":
         """With no knowledge folder, the starter knowledge is used. Indexes and models load at the first question."""
         if knowledge is None:
             knowledge = starter_knowledge(solvers, device)
         elif not isinstance(knowledge, Knowledge):
             knowledge = Knowledge.open(knowledge)
-        return cls(Resources(knowledge, str(reader), device), solvers, effort)
+        return cls(Resources(knowledge, str(reader), device), solvers, effort, float(min_confidence), evidence_only)
 
     def answer(self, questions: Questions) -> list[Record]:
         """A record for each question of a file, or of a list of `Question`s or dicts, in order."""
@@ -55,7 +71,8 @@ class Pipeline:
     def stream(self, questions: Questions) -> Iterator[Record]:
         """The same records, as each chunk is finished."""
         for question, opinions in self._solve(questions, self._is_open):
-            yield make_record(question, opinions, self.fusion, self.reader) | {"settings": self.settings}
+            record = make_record(question, opinions, self.fusion, self.reader)
+            yield Answer(withhold(record, *self._demands), settings=self.settings)
 
     def score(self, questions: Questions) -> Iterator[Scores]:
         """Every column's scores, with no early stop: what fusion is fitted on."""

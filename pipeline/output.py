@@ -12,7 +12,7 @@ from pipeline.exports import answer_lines, json_line
 from pipeline.questions import Question, QuestionSet
 from pipeline.records import Record, describe_question, read_answers
 from support.errors import UserError
-from support.files import check_output, replacing
+from support.files import SPREADSHEET_ENCODING, check_output, write_whole
 from support.messages import log
 
 
@@ -48,9 +48,7 @@ def _export(pipeline: Pipeline, questions: QuestionSet, output: Path, overwrite:
         raise UserError(f"{output} exists; name another file, or replace it with --overwrite.")
     journal = output.with_name(f"{output.name}.{pipeline.settings}.unfinished")
     yield from _resume(pipeline, questions, journal, overwrite)
-    # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-    with replacing(output) as scratch, scratch.open("w", encoding="utf-8-sig" if form == "csv" else "utf-8") as stream:
-        stream.writelines(answer_lines(read_answers(journal), form))
+    write_whole(output, answer_lines(read_answers(journal), form), SPREADSHEET_ENCODING if form == "csv" else "utf-8")
     journal.unlink()
 
 

@@ -18,6 +18,16 @@ Record = dict[str, Any]
 Opinions = Mapping[str, Opinion | None]
 
 DIGITS = 6
+SUPPORTING_TIE, SHARE_OF_BEST_TIE = 0.3, 0.7
+
+
+class Answer(Record):
+    """A record that Jupyter shows with its evidence."""
+
+    def _repr_html_(self) -> str:
+        from pipeline.analysis.pages import answer_html
+
+        return answer_html(self)
 
 
 def scores_of(opinions: Opinions) -> Scores:
@@ -67,16 +77,40 @@ def fuse(labels: Sequence[str], scores: Scores, decided_by: str | None, fusion: 
     for solver in dict.fromkeys(map(solver_of, scores)):
         columns = [values for name, values in scores.items() if solver_of(name) == solver and values is not None]
         solvers[solver] = by_label(np.mean(columns, axis=0) if columns else None)
+    contributions: dict[str, np.ndarray] = {}
+    for name, logits in fusion.contributions(scores).items():
+        contributions[solver_of(name)] = contributions.get(solver_of(name), 0) + logits
+    answer = None if probabilities is None else labels[int(probabilities.argmax())]
     scored = [name for name, values in scores.items() if values is not None]
     return {
-        "answer": None if probabilities is None else labels[int(probabilities.argmax())],
+        "answer": answer,
         "confidence": 0.0 if probabilities is None else round(float(probabilities.max()), DIGITS),
         "probabilities": by_label(np.full(len(labels), 1 / len(labels)) if probabilities is None else probabilities),
         "calibrated": bool(decided_by) or fusion.covers(scored, reader),
         "decided_by": decided_by,
+        "withheld": None,
+        "supported": bool(decided_by) or _is_supported(solvers, answer),
         "solvers": solvers,
+        "contributions": {solver: by_label(logits) for solver, logits in contributions.items()},
         "readings": {name: by_label(values) for name, values in scores.items() if name != solver_of(name)},
     }
+
+
+def _is_supported(solvers: Mapping[str, Mapping[str, float] | None], answer: str | None) -> bool | None:
+    """Whether one sentence ties the question to the answer. None where `match`, which looks for it, was not run."""
+    if "match" not in solvers:
+        return None
+    ties = solvers["match"]
+    return bool(ties and answer and ties[answer] >= max(SUPPORTING_TIE, SHARE_OF_BEST_TIE * max(ties.values())))
+
+
+def withhold(record: Record, min_confidence: float, evidence_only: bool) -> Record:
+    """Takes back an answer that is too doubtful, or that rests on the model's memory."""
+    if record["answer"] is not None and evidence_only and not record["supported"]:
+        return record | {"answer": None, "withheld": "unsupported"}
+    if record["answer"] is not None and record["confidence"] < min_confidence:
+        return record | {"answer": None, "withheld": "doubtful"}
+    return record
 
 
 def saved_scores(record: Record) -> Scores:
@@ -102,9 +136,16 @@ def read_answers(path: str | Path) -> Iterator[Record]:
     for count, record in json_lines(Path(path)):
         if not _is_record(record):
             raise UserError.at(path, count, "not an answer record; name a file written by pipeline.answer.")
-        yield record
+        yield Answer(_completed(record))
     if not count:
         raise UserError(f"{path} has no answers; name a file written by pipeline.answer.")
+
+
+def _completed(record: Record) -> Record:
+    """Another program's file may have only the fixed fields."""
+    question = {"stem": "", "options": dict.fromkeys(record["probabilities"], ""), "context": None}
+    evidence = {"passages": [], "paths": [], "entities": None, "proof": None} | record.get("evidence", {})
+    return record | {"question": record.get("question", question), "evidence": evidence}
 
 
 def _is_record(record: Record) -> bool:
@@ -117,6 +158,8 @@ def _is_record(record: Record) -> bool:
         return (
             isinstance(record["id"], str | int)
             and isinstance(record["confidence"], int | float)
+            and isinstance(record.get("evidence", {}), dict)
+            and record.get("question", {"options": record["probabilities"]})["options"].keys() == labels
             and {record["answer"], record["key"]} <= {None, *labels}
             and all(values is None or is_scores(values) for values in columns)
         )

@@ -16,6 +16,8 @@ from support.errors import UserError
 COMPRESSION_SUFFIXES = {".gz", ".bz2", ".xz", ".zst"}
 # What English and Chinese text is saved in. A wider field makes short Western files come out as Central European.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "big5"]
+# Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+SPREADSHEET_ENCODING = "utf-8-sig"
 SAMPLE_BYTES = 1 << 22
 PLAIN_JSON = json.JSONDecoder()
 
@@ -131,6 +133,11 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, pieces: Iterable[str], encoding: str = "utf-8") -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding=encoding) as stream:
+        stream.writelines(pieces)
 
 
 def reserve_space(path: Path) -> None:

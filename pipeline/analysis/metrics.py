@@ -14,11 +14,22 @@ def is_right(record: Record) -> bool:
     return record["answer"] is not None and record["answer"] == record["key"]
 
 
+def best_options(scores: Mapping[str, float]) -> list[str]:
+    top = max(scores.values())
+    return [label for label, score in scores.items() if score == top]
+
+
+def sole_best(scores: Mapping[str, float] | None) -> str | None:
+    """A solver's choice. None where it abstained or has a tie."""
+    best = best_options(scores) if scores else []
+    return best[0] if len(best) == 1 else None
+
+
 def credit(scores: Mapping[str, float] | None, key: str, options: int) -> float:
     """1/k where the key is among k best options. An abstention is a tie of all the options."""
     if scores is None:
         return 1 / options
-    best = [label for label, score in scores.items() if score == max(scores.values())]
+    best = best_options(scores)
     return (key in best) / len(best)
 
 
@@ -51,17 +62,16 @@ class Tally:
 
 def evaluate_answers(records: Iterable[Record]) -> dict[str, Any]:
     """Figures over the records that have a key. A solver's figures are over those on which it was run."""
-    total, confidences, right = 0, [], []
+    total, answered, right = 0, [], []
     credits: dict[str, list[float]] = defaultdict(list)
     abstentions: Counter[str] = Counter()
-    unanswered = 0
     for record in records:
         total += 1
         if record["key"] is None:
             continue
-        confidences.append(record["confidence"])
         right.append(is_right(record))
-        unanswered += record["answer"] is None
+        if record["answer"] is not None:
+            answered.append((record["confidence"], right[-1]))
         for solver, scores in record["solvers"].items():
             credits[solver].append(credit(scores, record["key"], len(record["probabilities"])))
             abstentions[solver] += scores is None
@@ -70,9 +80,9 @@ def evaluate_answers(records: Iterable[Record]) -> dict[str, Any]:
     return {
         "questions": len(right),
         "without_key": total - len(right),
-        "unanswered": unanswered,
+        "unanswered": len(right) - len(answered),
         **accuracy(sum(right), len(right)),
-        "calibration_error": calibration_error(confidences, right),
+        "calibration_error": calibration_error(*zip(*answered, strict=True)) if answered else 0.0,
         "solvers": {
             solver: {"questions": len(own), **accuracy(sum(own), len(own)), "abstained": abstentions[solver] / len(own)}
             for solver, own in credits.items()

@@ -39,7 +39,11 @@ def mcnemar(gained: int, lost: int) -> float:
     return min(1.0, 2 * math.fsum(tail))
 
 
+def confidence_bin(confidence: float) -> int:
+    return min(int(confidence * CALIBRATION_BINS), CALIBRATION_BINS - 1)
+
+
 def calibration_error(confidences: Sequence[float], right: Sequence[bool]) -> float:
     """The gap between confidence and accuracy, averaged over ten bins of equal width by their counts."""
-    bins = np.minimum(np.multiply(confidences, CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    bins = list(map(confidence_bin, confidences))
     return float(np.abs(np.bincount(bins, np.subtract(confidences, right))).sum() / len(bins))

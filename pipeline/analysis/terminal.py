@@ -5,29 +5,54 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
-from pipeline.analysis.metrics import is_right, percent
+from pipeline.analysis.metrics import is_right, percent, sole_best
 from pipeline.records import Record
 
 ID_WIDTH = 14
 
 
+def printable(text: str) -> str:
+    """On one line. Control characters go, or a passage could steer the terminal."""
+    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
+
+
 def fitted(text: str, width: int) -> str:
-    """One line of at most `width` cells. Control characters go, or a passage could steer the terminal."""
-    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    line = printable(text)
     return line if cell_len(line) <= width else set_cell_size(line, width - 1) + "…"
 
 
 def answer_rows(record: Record) -> str:
     """The question, then the answer with its confidence, then the first piece of evidence."""
     width = max(shutil.get_terminal_size().columns - ID_WIDTH - 1, 40)
-    question, answer = record["question"], record["answer"]
-    mark = "" if record["key"] is None else " ✓" if is_right(record) else f" ✗ (key {record['key']})"
-    verdict = f"{record['confidence']:.0%}{mark} ({answer}) {question['options'][answer]}" if answer else "no answer"
-    lines = [question["stem"], verdict]
+    lines = [record["question"]["stem"], _verdict(record)]
     for passage in record["evidence"]["passages"][:1]:
         lines += [f"“{passage['text']}”", f"from {passage['source']}"]
     margins = [set_cell_size(fitted(record["id"], ID_WIDTH), ID_WIDTH)] + [" " * ID_WIDTH] * (len(lines) - 1)
     return "".join(f"{margin} {fitted(line, width)}\n" for margin, line in zip(margins, lines, strict=True))
+
+
+def explanation(record: Record) -> str:
+    question, evidence = record["question"], record["evidence"]
+    choices = (f"{name} {sole_best(s) or 'tied' if s else 'abstained'}" for name, s in record["solvers"].items())
+    sections = {
+        "Options": [f"{record['probabilities'][k]:.0%} ({k}) {text}" for k, text in question["options"].items()],
+        "Solvers": [", ".join(choices)],
+        "Passages": [f"({p['option'] or '-'}) {p['text']} [{p['source']}]" for p in evidence["passages"]],
+        "Paths": [f"({p['option']}) {p['text']} [{p['formula']}, weight {p['weight']:.2f}]" for p in evidence["paths"]],
+    }
+    lines = [printable(f"{record['id']}: {question['stem']}"), f"  Answer: {printable(_verdict(record))}"]
+    for name, items in sections.items():
+        lines += [f"  {name}:", *(f"    {printable(item)}" for item in items)] if items else []
+    return "\n".join(lines) + "\n"
+
+
+def _verdict(record: Record) -> str:
+    answer = record["answer"]
+    if answer is None:
+        return f"no answer ({record['withheld'] or 'every solver abstained'})"
+    mark = "" if record["key"] is None else " ✓" if is_right(record) else f" ✗ (key {record['key']})"
+    basis = " [no sentence supports it]" if record["supported"] is False else ""
+    return f"{record['confidence']:.0%}{mark} ({answer}) {record['question']['options'][answer]}{basis}"
 
 
 def evaluation_table(name: str, figures: dict[str, Any]) -> str:

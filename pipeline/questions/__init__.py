@@ -5,6 +5,6 @@ keys mean for the file as a whole.
 """
 
 from pipeline.questions.question import Question
-from pipeline.questions.reading import Questions, QuestionSet, as_questions, read_questions
+from pipeline.questions.reading import Questions, QuestionSet, as_questions, read_questions, typed_question
 
-__all__ = ["Question", "QuestionSet", "Questions", "as_questions", "read_questions"]
+__all__ = ["Question", "QuestionSet", "Questions", "as_questions", "read_questions", "typed_question"]

@@ -96,6 +96,12 @@ def read_questions(
     return questions
 
 
+def typed_question(stem: str, *options: str) -> QuestionSet:
+    """With no options, the stem must hold them: "Which floats? (A) ice (B) iron"."""
+    row = Row("the question", {"question": stem, "choices": list(options) or None})
+    return QuestionSet("the command line", lambda: [row], None, skip_invalid=False)
+
+
 def as_questions(questions: Questions) -> Iterator[Question]:
     if isinstance(questions, str | Path):
         return iter(read_questions(questions))

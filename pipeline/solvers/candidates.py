@@ -1,15 +1,16 @@
-"""The sentences that either index found for a question, each measured against the stem and every option."""
+"""The sentences that either index or its own passage has for a question, measured against stem and options."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
+from pipeline.solvers import own_passage
 from pipeline.solvers.contract import Batch, Passage
 from pipeline.solvers.search import dense_hits, lexical_hits, query_vectors
 
+OWN_SENTENCES = 20
 # They ask the question and say nothing of its subject, yet they are rare enough in statements to look important.
 ASKING_WORDS = (
     "what which who whom whose where when why how do does did would could should can will following best most likely "
@@ -30,27 +31,30 @@ class Candidates:
 
 
 def candidates(batch: Batch) -> list[Candidates]:
-    resources = batch.resources
+    resources, store = batch.resources, batch.resources.sentences
     has_dense = "dense" in resources.knowledge
     searches = [batch.evidence(search) for search in ([lexical_hits, dense_hits] if has_dense else [lexical_hits])]
-    rows = [sorted({hit.row for found in own for hits in found for hit in hits}) for own in zip(*searches, strict=True)]
-    passages = [
-        [Passage(resources.sentences.text(r), resources.sentences.source(r), None) for r in own] for own in rows
-    ]
-    texts = [[q.stem, *q.options, *(p.text for p in own)] for q, own in zip(batch.questions, passages, strict=True)]
-    analysed = iter(resources.lucene.terms([ASKING_WORDS, *(text for own in texts for text in own)]))
-    asking = next(analysed)
-    vectors = batch.evidence(query_vectors) if has_dense else None
+    [asking] = resources.lucene.terms([ASKING_WORDS])
     result = []
     for position, question in enumerate(batch.questions):
-        stem, options = next(analysed), list(islice(analysed, len(question.options)))
-        sentences = list(islice(analysed, len(rows[position])))
+        rows = sorted({hit.row for search in searches for hits in search[position] for hit in hits})
+        own = [text for _, text in own_passage.ranked_sentences(question, OWN_SENTENCES)]
+        passages = [Passage(store.text(row), store.source(row), None) for row in rows]
+        passages += [Passage(text, own_passage.SOURCE, None) for text in own]
+        stem, *rest = resources.lucene.terms([question.stem, *question.options, *(p.text for p in passages)])
+        options, sentences = rest[: len(question.options)], rest[len(question.options) :]
         common = set.intersection(*options)
         telling = [option - common - stem or option - common or option for option in options]
         shares = _shares([stem - asking, *telling], sentences, resources.lucene.rarity)
-        cosine = resources.dense.cosines(vectors[position], rows[position]) if vectors else np.zeros_like(shares[1:])
-        result.append(Candidates(passages[position], sentences, shares[0], shares[1:], cosine))
+        cosine = _cosines(batch.subset([position]), rows, own) if has_dense else np.zeros_like(shares[1:])
+        result.append(Candidates(passages, sentences, shares[0], shares[1:], cosine))
     return result
+
+
+def _cosines(single: Batch, rows: Sequence[int], own: Sequence[str]) -> np.ndarray:
+    [queries] = single.evidence(query_vectors)
+    stored = single.resources.dense.cosines(queries, rows)
+    return np.hstack([stored, queries @ single.resources.encoder(own).T]) if own else stored
 
 
 def _shares(wanted: Sequence[set[str]], sentences: Sequence[set[str]], rarity: Callable[[str], float]) -> np.ndarray:

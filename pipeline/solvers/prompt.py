@@ -1,19 +1,14 @@
 """Lays out a question and its evidence for the reader, within the model's window."""
 
-import math
 import re
 import string
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from indexes.corpus.plain import unwrap
-from indexes.sentences import split_sentences
 from pipeline.questions import Question
+from pipeline.solvers import own_passage
 from pipeline.solvers.contract import Passage
-from pipeline.solvers.selection import words
 
-CONTEXT_SOURCE = "the question's own passage"
 MOST_CONTEXT_TOKENS = 768
 # "All of the above", "both A and C", "1 and 2 only": such options mean something only in their places.
 REFERS_TO_OPTIONS = re.compile(
@@ -66,15 +61,10 @@ def _own_passages(question: Question, room: int, count_tokens: Callable[[str], i
     if not question.context:
         return []
     if count_tokens(question.context) < room:
-        return [Passage(question.context, CONTEXT_SOURCE, None)]
-    sentences = [s for paragraph in unwrap(question.context.splitlines()) for s in split_sentences(paragraph)]
-    asked = words(" ".join([question.stem, *question.options]))
-    shared = [words(sentence) & asked for sentence in sentences]
-    uses = Counter(word for common in shared for word in common)
-    relevance = [math.fsum(math.log(len(sentences) / uses[word]) for word in common) for common in shared]
-    ranked = sorted(range(len(sentences)), key=lambda position: -relevance[position])[:room]
-    kept = sorted(ranked[rank] for rank in _fitting([sentences[p] for p in ranked], room, count_tokens))
-    return [Passage(sentences[position], CONTEXT_SOURCE, None) for position in kept]
+        return [Passage(question.context, own_passage.SOURCE, None)]
+    ranked = own_passage.ranked_sentences(question, room)
+    kept = sorted(ranked[rank] for rank in _fitting([text for _, text in ranked], room, count_tokens))
+    return [Passage(text, own_passage.SOURCE, None) for _, text in kept]
 
 
 def _fitting(texts: Sequence[str], room: int, count_tokens: Callable[[str], int]) -> list[int]:

@@ -1,14 +1,13 @@
 """Chooses the corpus sentences that a reading shows to the reader. Each function gives them best first."""
 
-import re
 from collections.abc import Iterable
 
 from pipeline.solvers.contract import Batch, Passage
+from pipeline.solvers.own_passage import words
 from pipeline.solvers.search import OptionHits, dense_hits, lexical_hits
 
 HITS_PER_OPTION = 2
 NEAR_DUPLICATE_OVERLAP = 0.7
-WORD = re.compile(r"\w+")
 
 
 def by_words(batch: Batch) -> list[list[Passage]]:
@@ -25,10 +24,6 @@ def by_meaning(batch: Batch) -> list[list[Passage]]:
 
 def nothing(batch: Batch) -> list[list[Passage]]:
     return [[] for _ in batch.questions]
-
-
-def words(text: str) -> set[str]:
-    return set(WORD.findall(text.casefold()))
 
 
 def _best_of_each_option(batch: Batch, option_hits: OptionHits) -> list[Passage]:

@@ -1,0 +1,55 @@
+"""Questions per second beside plain retrieval-augmented reading, as a ratio of whole-process times in one run."""
+
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.timing import Run, run_python
+from pipeline.analysis.metrics import is_right
+from pipeline.questions import Question, read_questions
+from pipeline.rounds import EFFORTS
+from support.files import write_whole
+
+BASELINE_INDEX = Path("build/baseline-index")
+
+
+def in_ai2_layout(question: Question) -> str:
+    choices = [{"label": label, "text": text} for label, text in zip(question.labels, question.options, strict=True)]
+    return json.dumps({"question": {"stem": question.stem, "choices": choices}, "answerKey": question.key}) + "\n"
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("questions", type=Path, nargs="+")
+    parser.add_argument("--every", type=int, default=1, help="take every Nth question")
+    parser.add_argument("--dtypes", nargs="+", default=["bfloat16", "float32"], help="the baseline's precisions")
+    parser.add_argument("--efforts", nargs="+", default=["default", "fast"], choices=list(EFFORTS))
+    parser.add_argument("--shared", type=Path, default=Path("../shared"))
+    parser.add_argument("--knowledge", type=Path, default=Path("build/knowledge"))
+    arguments = parser.parse_args()
+    baseline = arguments.shared / "baselines" / "plain_rag.py"
+    if not (BASELINE_INDEX / "sentences.json").exists():
+        run_python([baseline, "index", BASELINE_INDEX, *sorted(arguments.shared.glob("data/corpus/en/*"))])
+    questions = [question for path in arguments.questions for question in read_questions(path)][:: arguments.every]
+    runs: dict[str, tuple[Run, float]] = {}
+    with TemporaryDirectory() as folder:
+        write_whole(sample := Path(folder) / "sample.jsonl", map(in_ai2_layout, questions))
+        for dtype in arguments.dtypes:
+            run = run_python([baseline, "answer", sample, "--index", BASELINE_INDEX, "--dtype", dtype])
+            runs[f"baseline, {dtype}"] = run, json.loads(run.output.splitlines()[-1])["accuracy"]
+        fastest = min(run.seconds for run, _ in runs.values())
+        for effort in arguments.efforts:
+            run = run_python(["-m", "pipeline.answer", sample, "--knowledge", arguments.knowledge, "--effort", effort])
+            runs[f"ours, {effort}"] = (
+                run,
+                sum(is_right(json.loads(line)) for line in run.output.splitlines()) / len(questions),
+            )
+    print(f"| {len(questions)} questions | Seconds | Questions/s | Times the faster baseline | GB | Accuracy |")
+    for name, (run, accuracy) in runs.items():
+        rates = f"{len(questions) / run.seconds:.2f} | {fastest / run.seconds:.2f}"
+        print(f"| {name} | {run.seconds:.0f} | {rates} | {run.gigabytes:.1f} | {accuracy:.1%} |")
+
+
+if __name__ == "__main__":
+    main()
