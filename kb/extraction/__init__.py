@@ -1,0 +1,1 @@
+"""Triples from sentences and glosses: tag the words, group them into phrases, read the clauses."""

@@ -1,0 +1,57 @@
+"""Finds the graph's entities in a text by maximal matching, on keys, so that inflection does not matter."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kb.graph import Graph
+
+
+class Mention(NamedTuple):
+    node: int
+    start: int  # in words
+    end: int
+    nested: bool  # inside a longer match, as "acid" is in "lactic acid"
+
+
+class Linked(NamedTuple):
+    words: list[str]
+    keys: list[str]
+    mentions: list[Mention]  # the maximal matches from left to right, then what is nested in them
+
+    @property
+    def remainder(self) -> list[str]:
+        """The keys of the words outside every entity: the paper's Rq."""
+        covered = {position for mention in self.mentions for position in range(mention.start, mention.end)}
+        return [key for position, key in enumerate(self.keys) if position not in covered]
+
+
+def link(graph: Graph, text: str) -> Linked:
+    tokenizer = graph.tokenizer
+    words = tokenizer.words(text)
+    keys = [tokenizer.key(word) for word in words]
+    # Crowd-written graphs hold phrases such as "of the" and "in water", which are no entities.
+    content = [position for position, word in enumerate(words) if word not in tokenizer.function_words]
+    spans = [
+        (start, last + 1)
+        for index, start in enumerate(content)
+        for last in reversed(content[index : index + graph.about.longest_name])
+        if last - start < graph.about.longest_name
+    ]
+    # A name may also begin or end with a function word, if it is all of the text: "Vitamin A", "The Who".
+    nodes = graph.lookup.rows([tokenizer.phrase_key(text), *(tokenizer.joiner.join(keys[s:e]) for s, e in spans)])
+    if len(words) > 1 or (words and not content):
+        spans.insert(0, (0, len(words)))
+    else:
+        nodes = nodes[1:]
+    return Linked(words, keys, _maximal_first(spans, nodes.tolist()))
+
+
+def _maximal_first(spans: Sequence[tuple[int, int]], nodes: Sequence[int]) -> list[Mention]:
+    maximal, nested, reached = [], [], 0
+    for (start, end), node in zip(spans, nodes, strict=True):
+        if node >= 0 and start >= reached:
+            maximal.append(Mention(node, start, end, False))
+            reached = end
+        elif node >= 0 and not (maximal and maximal[-1][:3] == (node, start, end)):
+            nested.append(Mention(node, start, end, True))
+    return maximal + nested
