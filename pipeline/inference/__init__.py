@@ -1,0 +1,1 @@
+"""Inference over the graph by virtual hypotheses: what is gathered for a question, the networks, and their training."""
