@@ -88,19 +88,33 @@ class Graph:
     def triple(self, number: int) -> Triple:
         _, relation, _, weight, head, tail, source, sentence = self.edges[number].item()
         text = self._sentences[sentence] if sentence >= 0 else ""
-        return Triple(self._names[head], self.relations[relation], self._names[tail], weight, self._sources[source], text)
+        return Triple(
+            self._names[head], self.relations[relation], self._names[tail], weight, self._sources[source], text
+        )
 
     def relations_of(self, steps: np.ndarray) -> np.ndarray:
         """The directed relation of each step; -1, which pads short paths, stays -1."""
         return np.where(steps < 0, -1, 2 * self.edges["relation"][steps >> 1] + (steps & 1))
 
-    def in_words(self, steps: np.ndarray) -> str:
-        """A path as `bee -[capable of]-> pollinate <-[used for]- flower`."""
-        parts: list[str] = []
-        for step in steps[steps >= 0]:
-            edge = self.triple(step >> 1)
-            start, end = (edge.tail, edge.head) if step & 1 else (edge.head, edge.tail)
-            relation = relation_words(edge.relation)
-            parts += [] if parts else [start]
-            parts += [f"<-[{relation}]-" if step & 1 else f"-[{relation}]->", end]
-        return " ".join(parts)
+    def walked(self, steps: np.ndarray) -> list[tuple[Triple, bool]]:
+        """A path's edges, each with whether it is followed backwards."""
+        return [(self.triple(step >> 1), bool(step & 1)) for step in steps.tolist() if step >= 0]
+
+
+def in_words(walked: list[tuple[Triple, bool]]) -> str:
+    """A path as `bee -[capable of]-> pollinate <-[used for]- flower`."""
+    first, backwards = walked[0]
+    parts = [first.tail if backwards else first.head]
+    for edge, backwards in walked:
+        relation = relation_words(edge.relation)
+        parts.append(f"<-[{relation}]- {edge.head}" if backwards else f"-[{relation}]-> {edge.tail}")
+    return " ".join(parts)
+
+
+def edge_records(walked: list[tuple[Triple, bool]]) -> list[dict[str, object]]:
+    """A path's edges as their sources worded them, for JSON."""
+    return [
+        {"head": edge.head, "relation": edge.relation, "tail": edge.tail, "source": edge.source}
+        | {"sentence": edge.sentence or None, "backwards": backwards}
+        for edge, backwards in walked
+    ]

@@ -34,6 +34,12 @@ class Metrics:
     hits_at_10: float
     hits_at_10_margin: float
 
+    def __str__(self) -> str:
+        return (
+            f"MRR {self.mrr:.3f} ± {self.mrr_margin:.3f}, Hits@1 {self.hits_at_1:.3f}, Hits@3 {self.hits_at_3:.3f}, "
+            f"Hits@10 {self.hits_at_10:.3f} ± {self.hits_at_10_margin:.3f} ({self.rankings:,} filtered rankings)"
+        )
+
 
 def read_dataset(folder: Path) -> Dataset:
     """The tables `train`, `valid` and `test` of a folder. Entities keep their identifiers: names are not unique."""

@@ -38,7 +38,7 @@ def write_space(folder: Path, graph: Graph, words: WordVectors, seed: int = 0) -
         weights /= (degrees[graph.edges["head"]] * degrees[graph.edges["tail"]]) ** 0.25
         chosen = np.repeat(np.arange(len(weights)), random.multinomial(draws * EPOCHS, weights / weights.sum()))
         triples = np.stack([graph.edges[field][chosen] for field in ("head", "relation", "tail")], axis=1)
-        settings = transe.Settings(negatives=4, epochs=1, margin=6.0, rate=0.1, norm=2, seed=seed)
+        settings = transe.Settings(negatives=4, epochs=1, margin=6.0, rate=0.2, norm=2, seed=seed)
         model.entities[:] *= np.float32(settings.margin / 1.4)
         transe.train(model, triples, settings, np.ones(len(triples)))
     # An inverse keeps its words and reverses its translation, so that a relation and its inverse do not sum to zero.

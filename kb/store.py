@@ -131,7 +131,7 @@ def _merged(edges: np.ndarray, kept: np.ndarray, origins: np.ndarray) -> np.ndar
 
 
 def _renumber(edges: np.ndarray, *fields: str) -> np.ndarray:
-    """Numbers what the fields use from 0, commonest first, which keeps hubs together in memory. Gives the old numbers."""
+    """Numbers what the fields use from 0, commonest first, to keep hubs together in memory. Gives the old numbers."""
     uses = np.bincount(np.concatenate([edges[field][edges[field] >= 0] for field in fields]))
     old = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
     new = np.full(len(uses) + 1, -1, np.int32)

@@ -19,11 +19,11 @@ NEGLIGIBLE = 2e-3
 
 @dataclass(frozen=True)
 class Settings:
-    dimension: int = 128
-    negatives: int = 16
+    dimension: int = 256
+    negatives: int = 32
     epochs: int = 100
-    margin: float = 9.0
-    rate: float = 0.03
+    margin: float = 12.0
+    rate: float = 0.15
     temperature: float = 1.0
     norm: int = 1
     seed: int = 0

@@ -10,6 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kb.graph import Graph, Links
+from kb.linking import link
+from kb.triples import Triple
+from support.errors import UserError
 from support.jit import inlined, kernel
 
 MAX_EDGES = 4
@@ -45,6 +48,20 @@ def connect(graph: Graph, heads: np.ndarray, tails: np.ndarray, reach: Reach = R
     _meet(graph.links, heads, tails, reach.first, reach.onward, *found)
     _links_to_steps(graph.links, graph.edges, heads, found.steps)
     return found
+
+
+def paths_between(graph: Graph, start: str, end: str, limit: int = 10) -> list[tuple[float, list[tuple[Triple, bool]]]]:
+    """The strongest paths between two terms, each with its strength. One pair can afford a far wider search."""
+    nodes = []
+    for term in (start, end):
+        if (node := graph.node(term)) is None:
+            parts = ", ".join(graph.name(mention.node) for mention in link(graph, term).mentions)
+            raise UserError(f"the graph has no entity {term!r}; try {parts or 'another word'}.")
+        nodes.append(np.array([node]))
+    found = connect(graph, *nodes, Reach(first=100_000, onward=300, kept=min(limit, 1000)))
+    strengths, steps = found.strengths.ravel(), found.steps.reshape(-1, MAX_EDGES)
+    best = np.argsort(-strengths, kind="stable")[:limit]
+    return [(float(strengths[path]), graph.walked(steps[path])) for path in best if strengths[path] > 0]
 
 
 @inlined
@@ -110,11 +127,11 @@ def _walks_from(links: Links, nodes: np.ndarray, first: int, onward: int) -> tup
     size = 0
     for index, node in enumerate(nodes):
         extended = 0
-        for link in range(links.starts[node], min(links.starts[node + 1], links.starts[node] + first)):
-            middle, strength = links.neighbours[link], links.strengths[link]
+        for arc in range(links.starts[node], min(links.starts[node + 1], links.starts[node] + first)):
+            middle, strength = links.neighbours[arc], links.strengths[arc]
             if strength <= 0:
                 break
-            walks[size, 0], walks[size, 1], walks[size, 2], walks[size, 3], walks[size, 4] = index, middle, -1, link, -1
+            walks[size, 0], walks[size, 1], walks[size, 2], walks[size, 3], walks[size, 4] = index, middle, -1, arc, -1
             strengths[size] = strength
             size += 1
             if extended < onward and links.starts[middle + 1] - links.starts[middle] > 1:
@@ -123,7 +140,7 @@ def _walks_from(links: Links, nodes: np.ndarray, first: int, onward: int) -> tup
                     end = links.neighbours[second]
                     if end != node and links.strengths[second] > 0:
                         walks[size, 0], walks[size, 1], walks[size, 2] = index, end, middle
-                        walks[size, 3], walks[size, 4] = link, second
+                        walks[size, 3], walks[size, 4] = arc, second
                         strengths[size] = strength * links.strengths[second]
                         size += 1
     return walks[:size], strengths[:size]

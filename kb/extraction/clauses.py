@@ -116,7 +116,7 @@ class _Reading:
         if self.before == "(":
             self._state(self.latest, "DescribedAs", group)
             return
-        elif self.preposition:
+        if self.preposition:
             self._prepositional(group)
         elif self.verb and not opens_clause and self.before in "VNJ":
             self._object(group)

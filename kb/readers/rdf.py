@@ -47,7 +47,9 @@ def read_ntriples(path: Path, language: str) -> Iterator[Triple]:
         try:
             parser.parseline()
         except (ParserError, ValueError) as error:
-            raise BadLine("not an N-Triples statement; write <subject> <predicate> <object> and a full stop.") from error
+            raise BadLine(
+                "not an N-Triples statement; write <subject> <predicate> <object> and a full stop."
+            ) from error
         return found.pop() if found else None
 
     return _named(_twice(path, parse), language, path.name)

@@ -27,10 +27,14 @@ def is_name_table(path: Path) -> bool:
     return path.name.lower().startswith(NAME_TABLES)
 
 
+def name_tables(folder: Path) -> list[Path]:
+    return sorted(filter(is_name_table, folder.iterdir()))
+
+
 def entity_names(folder: Path) -> dict[str, str]:
     """The names that a table in the folder gives to identifiers."""
     names = {}
-    for path in sorted(filter(is_name_table, folder.iterdir())):
+    for path in name_tables(folder):
         for _, line in numbered_lines(path):
             identifier, _, text = line.partition("\t")
             # entity2text follows the name with a comma and a gloss.
