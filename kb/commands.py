@@ -20,7 +20,7 @@ def paths(arguments: Namespace) -> None:
     from kb.walks import paths_between
 
     with _graph(arguments) as graph:
-        found = paths_between(graph, *arguments.terms, limit=arguments.limit)
+        found = paths_between(graph, arguments.terms[0], arguments.terms[1], limit=arguments.limit)
     if not found:
         log.warning("No path of up to four edges was found between %r and %r.", *arguments.terms)
     for strength, walked in found:

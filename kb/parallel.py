@@ -30,7 +30,7 @@ def random_state(*seeds: int) -> np.ndarray:
 
 
 @inlined
-def below(state: np.ndarray, limit: int) -> int:
+def below(state: np.ndarray, limit: int) -> np.int64:
     """A random integer under `limit`, from the high bits of Knuth's 64-bit congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64((state[0] >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))

@@ -52,7 +52,8 @@ def write_space(folder: Path, graph: Graph, words: WordVectors, seed: int = 0) -
 def _from_words(names: Iterable[str], graph: Graph, words: WordVectors, random: np.random.Generator) -> np.ndarray:
     """Each name's words summed; a name with no known word starts at random."""
     tokenizer = graph.tokenizer
-    keys, ends = [], [0]
+    keys: list[str] = []
+    ends = [0]
     for name in names:
         keys += map(tokenizer.key, tokenizer.words(name))
         ends.append(len(keys))

@@ -27,7 +27,8 @@ def save_strings(folder: Path, name: str, strings: Iterable[str]) -> None:
     for string in strings:
         text += string.encode(errors="replace")
         ends.append(len(text))
-    save_arrays(folder, **{name: np.frombuffer(text, np.uint8), f"{name}-starts": np.array(ends, np.int64)})
+    np.save(folder / f"{name}.npy", np.frombuffer(text, np.uint8))
+    np.save(folder / f"{name}-starts.npy", np.array(ends, np.int64))
 
 
 class Strings:

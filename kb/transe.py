@@ -72,7 +72,7 @@ def _rarity(triples: np.ndarray) -> np.ndarray:
 
 
 @inlined
-def _distance(point: np.ndarray, entities: np.ndarray, row: int, manhattan: bool) -> float:
+def _distance(point: np.ndarray, entities: np.ndarray, row: int, manhattan: bool) -> np.float32:
     total = np.float32(0)
     if manhattan:
         for k in range(len(point)):

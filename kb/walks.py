@@ -58,7 +58,7 @@ def paths_between(graph: Graph, start: str, end: str, limit: int = 10) -> list[t
             parts = ", ".join(graph.name(mention.node) for mention in link(graph, term).mentions)
             raise UserError(f"the graph has no entity {term!r}; try {parts or 'another word'}.")
         nodes.append(np.array([node]))
-    found = connect(graph, *nodes, Reach(first=100_000, onward=300, kept=min(limit, 1000)))
+    found = connect(graph, nodes[0], nodes[1], Reach(first=100_000, onward=300, kept=min(limit, 1000)))
     strengths, steps = found.strengths.ravel(), found.steps.reshape(-1, MAX_EDGES)
     best = np.argsort(-strengths, kind="stable")[:limit]
     return [(float(strengths[path]), graph.walked(steps[path])) for path in best if strengths[path] > 0]
@@ -112,7 +112,7 @@ def _direct(
 
 
 @inlined
-def _pair(a: int, b: int) -> int:
+def _pair(a: int, b: int) -> np.int64:
     return np.int64(min(a, b)) << 32 | np.int64(max(a, b))
 
 

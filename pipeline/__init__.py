@@ -19,9 +19,11 @@ _HOMES = {
     "error_causes": "pipeline.analysis.causes",
     "fetch_source": "pipeline.sources",
     "report_html": "pipeline.analysis.pages",
+    "filter_questions": "pipeline.filtering",
     "fuse_again": "pipeline.analysis.ablation",
     "register_solver": "pipeline.solvers.registry",
     "train_knowledge": "pipeline.training",
+    "train_solvers": "pipeline.training",
 }
 __all__ = list(_HOMES)
 

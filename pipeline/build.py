@@ -12,17 +12,16 @@ from support.messages import log
 def main() -> None:
     parser = ArgumentParser(prog="python -m pipeline.build", description=__doc__)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the knowledge folder")
-    parser.add_argument(
-        "--corpus",
-        type=Path,
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="PATH",
-        help="files or folders of text, Markdown, HTML, PDF, DOCX, JSON Lines or Wikipedia, compressed or not",
-    )
+    for option, metavar, text in (
+        ("--corpus", "PATH", "files or folders of text, Markdown, HTML, PDF, DOCX, JSON Lines or Wikipedia"),
+        ("--graph", "PATH", "files or folders of triple tables, N-Triples, Turtle, ConceptNet, Freebase or WordNet"),
+        ("--source", "NAME", "public sources to download and add; python -m pipeline.fetch --help lists them"),
+    ):
+        parser.add_argument(option, nargs="+", action="extend", default=[], metavar=metavar, help=text)
+    parser.add_argument("--vectors", type=Path, metavar="PATH", help="GloVe or word2vec (default: train on the corpus)")
     parser.add_argument("--language", choices=list(ENCODERS), default="en", help="the sources' language (default: en)")
     parser.add_argument("--no-dense", action="store_true", help="leave out the dense index, which is the slow step")
+    parser.add_argument("--no-extract", action="store_true", help="add no edges from the corpus to the graph")
     options.add_device(parser)
     arguments = parser.parse_args()
 
@@ -31,6 +30,10 @@ def main() -> None:
     knowledge = build_knowledge(
         arguments.out,
         arguments.corpus,
+        graphs=arguments.graph,
+        vectors=arguments.vectors,
+        sources=arguments.source,
+        extract=not arguments.no_extract,
         language=arguments.language,
         dense=not arguments.no_dense,
         device=arguments.device,

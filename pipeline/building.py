@@ -6,10 +6,14 @@ from pathlib import Path
 from indexes.corpus.documents import Document, find_documents
 from indexes.lucene import ANALYZERS, write_lucene
 from indexes.store import SentenceStore, write_store
+from kb.graph import Graph
+from kb.readers import graph_files
+from pipeline.graph_building import GraphSources, make_graph_parts
 from pipeline.knowledge import Knowledge, Revision, is_knowledge_folder, revise
 from pipeline.models.names import ENCODERS
+from pipeline.sources import SOURCES, source_file
 from support.errors import UserError
-from support.files import checksum
+from support.files import checksum, require_file
 from support.messages import log, some_of
 
 # Raise this when the same files would give other sentences, so that a rebuild does not reuse the old ones.
@@ -20,34 +24,72 @@ def build_knowledge(
     out: str | Path,
     corpus: Iterable[str | Path] = (),
     *,
+    graphs: Iterable[str | Path] = (),
+    vectors: str | Path | None = None,
+    sources: Iterable[str] = (),
     language: str = "en",
     dense: bool = True,
+    extract: bool = True,
     device: str = "auto",
 ) -> Knowledge:
-    """Makes `out` hold exactly the named sources, reusing what has not changed."""
-    paths = [Path(path) for path in corpus]
+    """Makes `out` hold exactly what is named, reusing what has not changed. `sources` are public ones, by name."""
+    paths, files = [Path(path) for path in corpus], graph_files(map(Path, graphs))
     documents = find_documents(paths, skip_folder=is_knowledge_folder)
-    if not documents:
-        where = f" in {some_of([str(path) for path in paths])}" if paths else ""
-        raise UserError(f"the corpus is empty: there are no documents{where}; name some with --corpus.")
-    return build_from(Path(out), documents, language=language, dense=dense, device=device)
+    if paths and not documents:
+        where = some_of([str(path) for path in paths])
+        raise UserError(f"the corpus is empty: there are no documents in {where}; name some with --corpus.")
+    licences = {}
+    for name in dict.fromkeys(sources):
+        if name not in SOURCES or SOURCES[name].role is None:
+            usable = ", ".join(known for known, source in SOURCES.items() if source.role)
+            raise UserError(f"there is no source {name!r} to build from; choose from {usable}.")
+        if SOURCES[name].role == "vectors" and vectors:
+            raise UserError(f"both {vectors} and the source {name} are word vectors; name one of them.")
+        path = source_file(name)
+        licences[path] = SOURCES[name].licence
+        if SOURCES[name].role == "corpus":
+            documents.append(Document(path, path.name, licences[path]))
+        elif SOURCES[name].role == "graph":
+            files.append(path)
+        else:
+            vectors = path
+    if not documents and not files:
+        raise UserError("the corpus is empty: there are no documents and no graph; name some with --corpus or --graph.")
+    if vectors:
+        require_file(Path(vectors))
+        if not files and not extract:
+            raise UserError("word vectors serve the graph, and there is none; add --graph, or leave out --no-extract.")
+    graph = GraphSources(files, Path(vectors) if vectors else None, extract, licences=licences)
+    return build_from(Path(out), documents, graph, language=language, dense=dense, device=device)
 
 
 def build_from(
-    out: Path, documents: Sequence[Document], *, language: str = "en", dense: bool = True, device: str = "auto"
+    out: Path,
+    documents: Sequence[Document],
+    graph: GraphSources,
+    *,
+    language: str = "en",
+    dense: bool = True,
+    device: str = "auto",
 ) -> Knowledge:
     if language not in ANALYZERS:
         raise UserError(f"there is no language {language!r}; choose from {', '.join(ANALYZERS)}.")
     with revise(out) as revision:
         revision.after.language = language
-        store = _make_sentences(revision, documents)
-        revision.make(
-            "lucene",
-            {"analyzer": ANALYZERS[language]},
-            lambda folder: write_lucene(folder, store, len(store), language),
-            needs=["sentences"],
-        )
-        if dense:
+        store = _make_sentences(revision, documents) if documents else None
+        if store is None:
+            # What was made from the sentences goes with them.
+            revision.remove("sentences")
+        else:
+            revision.make(
+                "lucene",
+                {"analyzer": ANALYZERS[language]},
+                lambda folder: write_lucene(folder, store, len(store), language),
+                needs=["sentences"],
+            )
+        # Before the slowest step, so that a bad graph file is found early.
+        make_graph_parts(revision, graph, store)
+        if store is not None and dense:
             _make_dense(revision, store, ENCODERS[language], device)
         else:
             revision.remove("dense")
@@ -56,10 +98,14 @@ def build_from(
 
 
 def describe(knowledge: Knowledge) -> str:
-    files = len(knowledge.parts["sentences"].settings["sources"])
-    return (
-        f"{knowledge.folder} holds {len(SentenceStore(knowledge.path('sentences'))):,} sentences from {files} file(s)."
-    )
+    held = []
+    if "sentences" in knowledge:
+        files = len(knowledge.parts["sentences"].settings["sources"])
+        held.append(f"{len(SentenceStore(knowledge.path('sentences'))):,} sentences from {files} file(s)")
+    if "graph" in knowledge:
+        about = Graph(knowledge.path("graph")).about
+        held.append(f"{about.edges:,} edges ({about.extracted_edges:,} from text) among {about.nodes:,} entities")
+    return f"{knowledge.folder} holds {', and '.join(held)}."
 
 
 def _make_sentences(revision: Revision, documents: Sequence[Document]) -> SentenceStore:

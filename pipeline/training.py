@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +13,12 @@ from pipeline.answering import Pipeline
 from pipeline.fusion import stored
 from pipeline.fusion.fitting import FOLDS, SEED, Example, cross_validate, fit_fusion, replay
 from pipeline.fusion.model import Fusion
+from pipeline.graph_training import Lessons, train_graph_parts
 from pipeline.knowledge import Knowledge, Revision, fingerprint, revise
 from pipeline.models.names import DEFAULT_READER
 from pipeline.questions import Question, Questions, as_questions
+from pipeline.solvers.graph import BASELINES
+from pipeline.solvers.registry import choose_columns
 from support.errors import UserError
 from support.messages import log, progress
 
@@ -64,13 +67,21 @@ def train_knowledge(
     reader: str | Path = DEFAULT_READER,
     device: str = "auto",
 ) -> TrainingReport:
-    """Refits fusion on `fusion_on`, or else on `questions`, and saves the refit if it beats the default."""
+    """Trains the graph's solvers on `questions`, and refits fusion on `fusion_on`, or else on `questions`.
+
+    The refit is saved if it beats the default. It never sees a score that a solver gave to a question it learned from.
+    """
     labelled = _labelled(questions)
     held_out = labelled if fusion_on is None else _labelled(fusion_on)
     Knowledge.open(knowledge)
     with revise(knowledge) as revision:
+        lessons, groups = _train_solvers(revision, labelled, solvers)
         pipeline = Pipeline.load(revision.after, solvers=solvers, reader=reader, device=device)
         examples = score_examples(pipeline, held_out)
+        for names in groups:
+            for position, unseen in lessons.out_of_fold(names, held_out).items() if lessons else ():
+                scores = {name: unseen.get(name, own) for name, own in examples[position].scores.items()}
+                examples[position] = replace(examples[position], scores=scores)
         report = TrainingReport(
             len(examples),
             default=_trial([stored.default_fusion(pipeline.reader)] * len(examples), examples),
@@ -79,6 +90,26 @@ def train_knowledge(
         if report.refit_wins:
             _save(revision, fit_fusion(examples, pipeline.reader))
     return report
+
+
+def train_solvers(questions: Questions, knowledge: str | Path, *, solvers: Sequence[str] | None = None) -> list[str]:
+    """Trains the graph's solvers and names them. Fusion is not refitted, so no other solver has to run."""
+    labelled = _labelled(questions)
+    Knowledge.open(knowledge)
+    with revise(knowledge) as revision:
+        _, groups = _train_solvers(revision, labelled, solvers)
+    if not groups:
+        raise UserError(f"no solver can learn from these questions and {knowledge}; it takes a graph that covers them.")
+    return [name for names in groups for name in names]
+
+
+def _train_solvers(
+    revision: Revision, questions: Sequence[Question], solvers: Sequence[str] | None
+) -> tuple[Lessons | None, list[Sequence[str]]]:
+    if solvers:
+        # A misspelt name should be told before the training, not after it. A baseline needs what logic needs.
+        choose_columns(["logic" if name in BASELINES else name for name in solvers], revision.after)
+    return train_graph_parts(revision, questions, solvers)
 
 
 def score_examples(pipeline: Pipeline, questions: Sequence[Question]) -> list[Example]:
@@ -111,7 +142,10 @@ def _trial(fusions: Sequence[Fusion], examples: Sequence[Example]) -> Trial:
 
 def _save(revision: Revision, fusion: Fusion) -> None:
     """Keeps the earlier fusions that serve another reader or other solvers."""
-    earlier = stored.trained_fusions(revision.after)
+    after = revision.after
+    # A fusion that was fitted before the solvers were trained again no longer describes them.
+    current = stored.PART in after and after.has_current(after.parts[stored.PART].needs)
+    earlier = stored.trained_fusions(after) if current else []
     fusions = [fusion, *(other for other in earlier if not fusion.covers(list(other.weights), other.reader))]
     revision.make(
         stored.PART,

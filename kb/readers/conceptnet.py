@@ -19,6 +19,8 @@ def read_conceptnet(path: Path, language: str) -> Iterator[Triple]:
         _, relation, start, end, details = fields
         if not (start.startswith(prefix) and end.startswith(prefix)):
             return None
+        if details.startswith('"'):  # a spreadsheet has saved the file
+            details = details[1:-1].replace('""', '"')
         try:
             weight = json.loads(details).get("weight", 1.0)
         except (ValueError, AttributeError) as error:

@@ -1,6 +1,7 @@
 """What every reader does about bad lines: large public dumps have a few, so they are named and passed over."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -46,8 +47,8 @@ def parsed(path: Path, lines: Iterable[tuple[int, Line]], parse: Callable[[Line]
 
 def weight_of(value: str | float) -> float:
     try:
-        weight = float(value)
-    except (ValueError, TypeError):
+        weight = float(unicodedata.normalize("NFKC", str(value)))
+    except ValueError:
         weight = math.nan
     if not abs(weight) <= MAX_WEIGHT:
         raise BadLine(f"the weight {value!r} is not a number up to {MAX_WEIGHT:g}; write one such as 0.8.")

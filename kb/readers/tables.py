@@ -3,8 +3,11 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
+
+from more_itertools import peekable
 
 from kb.readers.lines import BadLine, parsed, weight_of
 from kb.triples import Triple, signed
@@ -17,6 +20,7 @@ COLUMN_NAMES = (
     ("tail", "object", "end", "to", "node2", "entity2", "arg2", "t", "o", "target"),
     ("weight", "score", "confidence"),
 )
+UNMISTAKABLE = {"head", "relation", "tail", "subject", "predicate", "source", "target", "weight"}
 NAME_TABLES = ("mid2name", "entity2text")
 DELIMITERS = "\t,;|"
 SAMPLE_LINES = 50
@@ -70,18 +74,24 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The rows that are neither empty nor comments, each with its line number."""
     sample = [line for _, line in islice(numbered_lines(path), SAMPLE_LINES)]
     delimiter = max(DELIMITERS, key=lambda mark: sum(line.count(mark) >= 2 for line in sample))
-    with open_text(path) as lines:
-        for number, line in enumerate(lines, 1):
-            line = line.lstrip("\ufeff").rstrip("\n")
-            row = line.split(delimiter)
-            if '"' in line:
-                # Line by line, so that one stray quotation mark cannot swallow the rows after it.
-                try:
-                    row = next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True, strict=True))
-                except csv.Error:
-                    row = row if delimiter == "\t" else [line]
+    with open_text(path) as stream:
+        lines = peekable(enumerate(stream, 1))
+        for number, line in lines:
+            line = line.lstrip("\ufeff")
+            row = _quoted(line, lines, delimiter) if '"' in line else line.rstrip("\n").split(delimiter)
             if (row[0].strip() or "".join(row).strip()) and not line.startswith(("# ", "sep=")):
                 yield number, row
+
+
+def _quoted(line: str, following: peekable, delimiter: str) -> list[str]:
+    """A quoted cell may hold a line break, but a stray quotation mark must not swallow the rows after it."""
+    for more in (0, 1):
+        text = " ".join(part.strip(" \n") for part in (line, *(later for _, later in following[:more])))
+        with suppress(csv.Error):
+            row = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True, strict=True))
+            if not more or (delimiter not in line.rpartition('"')[2] and next(following, None)):
+                return row
+    return line.rstrip("\n").split(delimiter) if delimiter == "\t" else [line]
 
 
 def _layout(path: Path, opening: list[tuple[int, list[str]]]) -> tuple[list[int], int, int]:
@@ -91,8 +101,9 @@ def _layout(path: Path, opening: list[tuple[int, list[str]]]) -> tuple[list[int]
         columns = [next((cells.index(name) for name in names if name in cells), -1) for names in COLUMN_NAMES]
         if min(columns[:3]) >= 0:
             return columns, len(row), position + 1
-        if columns[0] >= 0 and columns[2] >= 0 and len(cells[columns[0]]) > 1 and position == 0:
-            raise UserError.at(path, number, "the header names no relation column; name one `relation`.")
+        if position == 0 and sum(column >= 0 and cells[column] in UNMISTAKABLE for column in columns) >= min(len(cells), 3) > 1:
+            missing = COLUMN_NAMES[columns.index(-1)][0]
+            raise UserError.at(path, number, f"the header names no {missing} column; name one `{missing}`.")
         if sum(map(bool, cells)) >= 3:
             break  # data, not a title above the header
     return [0, 1, 2, 3], 4, 0

@@ -2,7 +2,9 @@
 
 import random
 from collections.abc import Sequence
+from typing import TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,12 +13,14 @@ from pipeline.inference.model import SEED, Model
 from pipeline.inference.tensors import Hypotheses
 from support.messages import progress
 
+Scores = TypeVar("Scores", Tensor, np.ndarray)
+
 ALPHA, MARGIN = 0.6, 1.0
 EPOCHS, BATCH = 4, 48
 RATE, VECTOR_RATE, VECTOR_L2 = 1e-2, 3e-3, 1e-3
 
 
-def joint(scores: Sequence[Tensor]) -> Tensor:
+def joint(scores: Sequence[Scores]) -> Scores:
     return scores[0] if len(scores) == 1 else ALPHA * scores[0] + (1 - ALPHA) * scores[1]
 
 

@@ -52,7 +52,9 @@ class Model(nn.Module):
         result: list[np.ndarray | None] = [None] * len(hypotheses)
         if usable:
             batch = Hypotheses([one for position in usable if (one := hypotheses[position])])
-            for position, scores in zip(usable, batch.by_question(self.networks[name](batch, self.vectors)), strict=True):
+            for position, scores in zip(
+                usable, batch.by_question(self.networks[name](batch, self.vectors)), strict=True
+            ):
                 result[position] = scores if np.ptp(scores) > 1e-5 else None
         return result
 

@@ -1,6 +1,6 @@
 """Hypotheses joined into flat tensors, and the few operations on groups of rows that the networks share."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
 import numpy as np
 import torch
@@ -53,7 +53,7 @@ class Hypotheses:
         return np.split(per_option.detach().numpy(), self.first_options[1:].numpy())
 
 
-def _owners(groups: Sequence[Sequence[object]]) -> Tensor:
+def _owners(groups: Sequence[Sized]) -> Tensor:
     return torch.from_numpy(np.repeat(np.arange(len(groups)), [len(group) for group in groups]))
 
 

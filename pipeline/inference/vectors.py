@@ -10,7 +10,6 @@ from kb.space import Space
 from pipeline.inference.hypothesis import Hypothesis
 from pipeline.inference.tensors import Hypotheses, sums, unit
 
-TABLES = ("words", "nodes", "relations")
 # A row that few questions use would only help to learn those questions by heart.
 MIN_USES = 3
 

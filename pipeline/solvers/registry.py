@@ -7,6 +7,7 @@ from pipeline.knowledge import Knowledge
 from pipeline.rounds import Round
 from pipeline.solvers.contract import Solver
 from pipeline.solvers.dense import DenseSolver
+from pipeline.solvers.graph import BASELINES, GRAPH_PARTS, JOINT, GraphSolver
 from pipeline.solvers.match import MatchSolver
 from pipeline.solvers.reader import READINGS
 from pipeline.solvers.retrieval import RetrievalSolver
@@ -26,6 +27,8 @@ COLUMNS: dict[str, Column] = {
     "retrieval": Column(RetrievalSolver(), needs=["lucene"]),
     "dense": Column(DenseSolver(), needs=["dense"]),
     "match": Column(MatchSolver(), needs=["lucene"]),
+    **{name: Column(GraphSolver(name), needs=GRAPH_PARTS) for name in JOINT},
+    **{name: Column(GraphSolver(name), needs=[*GRAPH_PARTS, name], default=False) for name in BASELINES},
     **{f"reader:{name}": Column(reading, reading.round, reading.needs) for name, reading in READINGS.items()},
 }
 
@@ -55,5 +58,7 @@ def choose_columns(solvers: Sequence[str] | None, knowledge: Knowledge) -> dict[
             raise UserError(f"there is no solver {solver!r}; choose from {', '.join(solver_names())}.")
         if solver not in map(solver_of, usable):
             lacking = next(part for part in COLUMNS[solver].needs if part not in knowledge)
+            if lacking == solver and solver in BASELINES:
+                raise UserError(f"the solver {solver} is not trained; run pipeline.train with --solvers {solver}.")
             raise UserError(f"the solver {solver} needs the {lacking} part, which {knowledge.folder} lacks; build it.")
     return {name: column for name, column in usable.items() if solver_of(name) in solvers}

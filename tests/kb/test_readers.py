@@ -103,6 +103,10 @@ def test_tables_as_people_save_them(read, text, encoding):
     assert read("a.csv", text, encoding=encoding) == [("bee", "makes", "honey", 0.5), ("wasp", "eats", "nectar", 2)]
 
 
+def test_a_quoted_cell_may_hold_a_line_break(read):
+    assert read("a.csv", '"honey\nbee",makes,honey\nant,digs,nest\n')[0] == ("honey bee", "makes", "honey", 1)
+
+
 def test_a_negative_weight_denies(read):
     assert read("a.tsv", "whale\tIsA\tfish\t-2\n") == [("whale", "NotIsA", "fish", 2)]
 

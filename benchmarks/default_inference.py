@@ -1,0 +1,31 @@
+"""Refits the weights with which `logic` and `embedding` run on a graph that they were not trained on.
+
+No vector is learned, so nothing in them belongs to the benchmark graph but the names of its commonest relations.
+"""
+
+import json
+
+from benchmarks.graph_data import ARC_TRAIN, arguments_for, questions_of, world_in
+from pipeline.graph_training import Lessons
+from pipeline.inference.fitting import fit
+from pipeline.inference.model import DEFAULTS, RELATION_WEIGHTS, Model
+from pipeline.solvers.graph import JOINT
+from support import command
+
+NAMED_RELATIONS = 100
+
+
+def main() -> None:
+    arguments = arguments_for(__doc__).parse_args()
+    world = world_in(arguments.knowledge)
+    model = Model(world, JOINT)
+    fit(model, *Lessons(world, questions_of(arguments.data, ARC_TRAIN)).usable(), learn_vectors=False)
+    weights = {key: value.double().round(decimals=4).tolist() for key, value in model.networks.state_dict().items()}
+    both_ways = zip(weights[RELATION_WEIGHTS][::2], weights[RELATION_WEIGHTS][1::2], strict=True)
+    weights[RELATION_WEIGHTS] = dict(zip(world.graph.relations[:NAMED_RELATIONS], both_ways, strict=False))
+    lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in weights.items())
+    DEFAULTS.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    command.run(main)

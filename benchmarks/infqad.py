@@ -1,0 +1,79 @@
+"""The paper's comparison of inference methods, on questions filtered until retrieval is at chance.
+
+English: each ARC split is filtered; the methods learn from train and are measured on test.
+Chinese: the sets have no train split, so they are pooled, filtered and cross-validated.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.graph_data import (
+    ARC_TRAIN,
+    arguments_for,
+    credits,
+    figure,
+    print_table,
+    questions_of,
+    retrieval_scores,
+    world_in,
+)
+from pipeline.filtering import filter_by_scores
+from pipeline.graph_training import FOLDS, Lessons, identity
+from pipeline.inference.fitting import fit, joint
+from pipeline.inference.model import Model
+from pipeline.knowledge import Knowledge
+from pipeline.questions import Question
+from support import command
+
+METHODS = {
+    "MLN": ["mln"],
+    "Cluster MLN": ["cluster-mln"],
+    "VHLogic": ["logic"],
+    "SUM": ["sum"],
+    "GRU": ["gru"],
+    "VHLogic + SUM": ["logic", "sum"],
+    "VHLogic + GRU": ["logic", "gru"],
+}
+
+
+def filtered(knowledge: Path, questions: Sequence[Question]) -> list[Question]:
+    scores = [None if own is None else list(own) for own in retrieval_scores(knowledge, questions)]
+    result = filter_by_scores(questions, scores)
+    print(result)
+    return result.questions
+
+
+def held_out_credits(lessons: Lessons, names: Sequence[str], held_out: Sequence[int]) -> np.ndarray:
+    """Every method starts from nothing: the shipped weights would give VHLogic a lead that the others lack."""
+    hypotheses, keys = lessons.usable(held_out)
+    model = fit(Model(lessons.world, names, hypotheses), hypotheses, keys)
+    columns = [model.scores(name, [lessons.hypotheses[position] for position in held_out]) for name in names]
+    given = [[scores for scores in each if scores is not None] for each in zip(*columns, strict=True)]
+    return credits([joint(each) if each else None for each in given], [lessons.questions[p] for p in held_out])
+
+
+def main() -> None:
+    arguments = arguments_for(__doc__).parse_args()
+    knowledge, data = arguments.knowledge, arguments.data
+    if Knowledge.open(knowledge).language == "zh":
+        questions = filtered(knowledge, list({identity(q): q for q in questions_of(data, "zh/*")}.values()))
+        folds = [range(fold, len(questions), FOLDS) for fold in range(FOLDS)]
+    else:
+        questions = filtered(knowledge, questions_of(data, ARC_TRAIN))
+        first_test = len(questions)
+        questions += filtered(knowledge, questions_of(data, "arc/*-Test.jsonl"))
+        folds = [range(first_test, len(questions))]
+    lessons, measured = Lessons(world_in(knowledge), questions), [questions[p] for fold in folds for p in fold]
+    earned = {
+        "Random": credits([None] * len(measured), measured),
+        "Retrieval": credits(retrieval_scores(knowledge, measured), measured),
+    }
+    for method, names in METHODS.items():
+        earned[method] = np.concatenate([held_out_credits(lessons, names, fold) for fold in folds])
+    print_table("Method", {name: {f"{len(measured):,} questions": figure(each)} for name, each in earned.items()})
+
+
+if __name__ == "__main__":
+    command.run(main)

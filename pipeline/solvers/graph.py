@@ -1,0 +1,66 @@
+"""The solvers that reason over the graph: `logic`, `embedding`, and the paper's baselines."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from pipeline.resources import Resources
+from pipeline.solvers.contract import Batch, Opinion
+
+if TYPE_CHECKING:
+    from pipeline.inference.hypothesis import Hypothesis, World
+    from pipeline.inference.model import Model
+
+GRAPH_PARTS = ("graph", "space")
+JOINT_PART, JOINT = "inference", ("logic", "embedding")
+BASELINES = ("mln", "cluster-mln", "sum", "gru")
+# The solvers that are trained together, by the part of the knowledge that holds their weights.
+TRAINED_PARTS = {JOINT_PART: JOINT, **{name: (name,) for name in BASELINES}}
+
+
+def world_of(resources: Resources) -> "World":
+    from kb.graph import Graph
+    from kb.space import Space
+    from pipeline.inference.hypothesis import World
+
+    return World(Graph(resources.knowledge.path("graph")), Space(resources.knowledge.path("space")))
+
+
+def hypotheses(batch: Batch) -> "list[Hypothesis | None]":
+    from pipeline.inference.hypothesis import hypothesise
+
+    world = batch.resources.shared(world_of)
+    return [hypothesise(world, question) for question in batch.questions]
+
+
+@dataclass(frozen=True)
+class ModelOf:
+    """Loads a part's trained weights or, before any training, those that ship in the package."""
+
+    part: str
+
+    def __call__(self, resources: Resources) -> "Model":
+        from pipeline.inference.model import Model
+
+        model = Model(resources.shared(world_of), TRAINED_PARTS[self.part])
+        trained = self.part in resources.knowledge
+        return model.load(resources.knowledge.path(self.part)) if trained else model.with_defaults()
+
+
+@dataclass(frozen=True)
+class GraphSolver:
+    name: str
+
+    def solve(self, batch: Batch) -> list[Opinion | None]:
+        from pipeline.inference.explanation import best_paths, entities
+
+        model = batch.resources.shared(ModelOf(JOINT_PART if self.name in JOINT else self.name))
+        found = batch.evidence(hypotheses)
+        paths = best_paths(model, found, batch.questions) if self.name == "logic" else [[] for _ in found]
+        return [
+            None
+            if scores is None or hypothesis is None
+            else Opinion(scores.tolist(), paths=own, entities=entities(model.world.graph, hypothesis, question))
+            for question, hypothesis, scores, own in zip(
+                batch.questions, found, model.scores(self.name, found), paths, strict=True
+            )
+        ]
