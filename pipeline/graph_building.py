@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from indexes.store import SentenceStore
 from kb.graph import Graph
+from kb.triples import relation_words
 from kb.words import Tokenizer, tokenizer_for
 from pipeline.knowledge import Revision
 from support.files import checksum, require_file
@@ -45,7 +47,9 @@ def make_graph_parts(revision: Revision, sources: GraphSources, store: SentenceS
         if sources.vectors:
             words = import_vectors(folder, sources.vectors, graph.tokenizer)
         else:
-            words = train_vectors(folder, store or (), graph.tokenizer, SEED)
+            # With the relations' names among the words, "eat" in a question is close to `eats` even with no corpus.
+            sentences = chain(store or (), map(relation_words, graph.relations))
+            words = train_vectors(folder, sentences, graph.tokenizer, SEED)
         write_space(folder, graph, words, SEED)
 
     def write_formulas(folder: Path) -> None:

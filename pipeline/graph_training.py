@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from pipeline.inference.model import Model
 
 FOLDS = 5
+# Raise this when the networks change, so that training on the same questions does not reuse the old weights.
+NETWORKS_VERSION = 1
 
 
 def identity(question: Question) -> tuple[str, ...]:
@@ -83,7 +85,8 @@ def train_graph_parts(
         if solvers:
             raise UserError("the graph joins none of these questions to its options; use knowledge that covers them.")
         return None, []
-    settings = {"questions": fingerprint([[q.stem, q.options, q.labels.index(q.key)] for q in questions])}
+    taught = fingerprint([[q.stem, q.options, q.labels.index(q.key)] for q in questions])
+    settings = {"version": NETWORKS_VERSION, "questions": taught}
     for part, names in wanted.items():
         write = lambda folder, names=names: lessons.train(names).save(folder)  # noqa: E731
         revision.make(part, settings, write, needs=GRAPH_PARTS, trained=True)

@@ -101,7 +101,10 @@ def _layout(path: Path, opening: list[tuple[int, list[str]]]) -> tuple[list[int]
         columns = [next((cells.index(name) for name in names if name in cells), -1) for names in COLUMN_NAMES]
         if min(columns[:3]) >= 0:
             return columns, len(row), position + 1
-        if position == 0 and sum(column >= 0 and cells[column] in UNMISTAKABLE for column in columns) >= min(len(cells), 3) > 1:
+        if (
+            position == 0
+            and sum(column >= 0 and cells[column] in UNMISTAKABLE for column in columns) >= min(len(cells), 3) > 1
+        ):
             missing = COLUMN_NAMES[columns.index(-1)][0]
             raise UserError.at(path, number, f"the header names no {missing} column; name one `{missing}`.")
         if sum(map(bool, cells)) >= 3:

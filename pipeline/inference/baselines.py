@@ -33,10 +33,11 @@ class Mln(nn.Module):
         super().__init__()
         self.register_buffer("formulas", often_used([formula_keys(one.path_formulas) for one in training]))
         self.register_buffer("centres", torch.zeros(1, vectors.dimension))
-        if clusters > 1 and len(training) > clusters:
+        if clusters > 1 and training:
             from sklearn.cluster import KMeans
 
             stems = np.stack([vectors.words.fixed[one.stem_words].sum(0, np.float32) for one in training])
+            clusters = min(clusters, len(np.unique(stems, axis=0)))
             found = KMeans(clusters, n_init=2, random_state=0).fit(unit(torch.from_numpy(stems)).numpy())
             self.centres = torch.from_numpy(found.cluster_centers_).float()
         self.formula_weights = nn.Parameter(torch.zeros(len(self.formulas), len(self.centres)))

@@ -15,6 +15,8 @@ from pipeline.inference.tensors import Hypotheses, shares, sums
 from pipeline.inference.vectors import Vectors
 
 HIDDEN = 16
+# Training has seen one graph. These bounds keep a shorter path worth more in a graph of any other density.
+GATE_RANGE, LONGER_PATH_SHARE = 0.7, 0.5
 
 
 def small_network(inputs: int, outputs: int = 1) -> nn.Module:
@@ -31,9 +33,9 @@ class Logic(nn.Module):
         self.closeness = nn.Parameter(torch.tensor(1.0))
         # By kind of path: the logarithm of the strength that counts as 1, and the weight of its support.
         self.log_units = nn.Parameter(torch.tensor([-7.0, -7.0, -9.0, -11.0, -7.0]))
-        self.kind_weights = nn.Parameter(torch.tensor([1.0, 0.0, -2.0, -3.0, -2.0]))
+        self.kind_weights = nn.Parameter(torch.tensor([1.0, 0.0, 0.0, 0.0, -2.0]))
         self.head_gate, self.tail_gate = small_network(FEATURES), small_network(FEATURES)
-        self.pair_gate = small_network(2 * FEATURES + 2 * KINDS + 4, KINDS)
+        self.pair_gate = small_network(2 * FEATURES + 2 * KINDS + 4)
 
     def forward(self, batch: Hypotheses, vectors: Vectors) -> Tensor:
         cells, _ = self._support(batch, vectors)
@@ -60,11 +62,16 @@ class Logic(nn.Module):
         evidence = torch.cat([support.detach(), torch.log1p(batch.counts), *usual], 1) / 3
         about = torch.cat([batch.head_features[head_of], batch.tail_features[tail_of], evidence], 1)
         signs = torch.where(torch.arange(KINDS) == DENIED, -1, 1)
-        support = support * signs * softplus(self.kind_weights + self.pair_gate(about))
+        support = support * signs * self._kind_weights() * (GATE_RANGE * self.pair_gate(about).tanh()).exp()
 
         heads = shares(self.head_gate(batch.head_features)[:, 0], batch.head_questions, batch.size)
         tails = shares(self.tail_gate(batch.tail_features)[:, 0], batch.tail_options, batch.options)
         return support * (heads[head_of] * tails[tail_of])[:, None], weighted
+
+    def _kind_weights(self) -> Tensor:
+        direct, denied = softplus(self.kind_weights[:1]), softplus(self.kind_weights[DENIED:])
+        longer = (LONGER_PATH_SHARE * self.kind_weights[1:DENIED].sigmoid()).cumprod(0)
+        return torch.cat([direct, direct * longer, denied])
 
     def _formula_weights(self, batch: Hypotheses, vectors: Vectors) -> Tensor:
         # Row 0 stands for the padding of short formulas.

@@ -31,7 +31,9 @@ def graph_alone(tmp_path_factory):
     (folder / "edges.tsv").write_text("".join("\t".join(edge) + "\n" for edge in EDGES))
     generator = np.random.default_rng(0)
     words = ["what", "does", "eat", "fear", "dread", "munch"]
-    (folder / "vectors.txt").write_text("".join(f"{w} {' '.join(map(str, generator.normal(size=16)))}\n" for w in words))
+    (folder / "vectors.txt").write_text(
+        "".join(f"{w} {' '.join(map(str, generator.normal(size=16)))}\n" for w in words)
+    )
     return build_knowledge(folder / "knowledge", graphs=[folder / "edges.tsv"], vectors=folder / "vectors.txt").folder
 
 
@@ -87,6 +89,20 @@ def test_a_negated_edge_counts_against_and_a_negated_question_turns_the_scores(g
 )
 def test_questions_that_ask_for_the_exception(stem, turned):
     assert bool(ASKS_FOR_THE_EXCEPTION.search(stem)) == turned
+
+
+def test_with_no_vectors_and_no_training_the_relation_that_is_asked_for_wins(tmp_path):
+    (tmp_path / "edges.tsv").write_text("".join("\t".join(edge) + "\n" for edge in EDGES))
+    knowledge = build_knowledge(tmp_path / "knowledge", graphs=[tmp_path / "edges.tsv"])
+    assert share_right(knowledge, "logic", riddles(range(ANIMALS), ["eat", "fear"])) == 1
+
+
+@pytest.mark.parametrize("edges_away", [1, 2, 3, 4])
+def test_untrained_logic_prefers_the_shorter_path(tmp_path, edges_away):
+    (tmp_path / "chain.csv").write_text("".join(f"n{n},PartOf,n{n + 1}\n" for n in range(20)))
+    knowledge = build_knowledge(tmp_path / "knowledge", graphs=[tmp_path / "chain.csv"])
+    question = Question("What is n10 in?", [f"n{11 + edges_away}", f"n{10 + edges_away}"], key="B")
+    assert share_right(knowledge, "logic", [question]) == 1
 
 
 def test_both_abstain_without_a_basis(graph_alone):

@@ -12,7 +12,11 @@ from support.errors import UserError
 
 
 def test_edges_keep_their_wording_weight_and_source_while_nodes_merge(graph_of):
-    first = [("Mice", "eats", "seeds", 0.5, "a"), ("mouse", "eats", "seed", 2, "a"), ("mouse", "NotIsA", "bird", 1, "a")]
+    first = [
+        ("Mice", "eats", "seeds", 0.5, "a"),
+        ("mouse", "eats", "seed", 2, "a"),
+        ("mouse", "NotIsA", "bird", 1, "a"),
+    ]
     second = [("a mouse", "eats", "Seed", 1, "b")]
     text = [("mice", "eats", "seeds", 1, "book", sentence) for sentence in ("One.", "Two.", "Three.")]
     graph = Graph(graph_of(first, second, text).folder)

@@ -85,7 +85,9 @@ def test_mining_is_the_same_on_any_number_of_cores(monkeypatch):
 def test_ranks_are_filtered_and_ties_take_the_middle():
     splits = {"train": np.array([[0, 0, 1]]), "test": np.array([[0, 0, 2]])}
     scores = {0: [0, 9, 5, 7, 1], 1: [3, 3, 3, 3, 3]}
-    found = ranks(Dataset(list("abcde"), ["r"], splits), splits["test"], lambda q: np.float32([scores[r] for _, r in q]))
+    found = ranks(
+        Dataset(list("abcde"), ["r"], splits), splits["test"], lambda q: np.float32([scores[r] for _, r in q])
+    )
     assert found.tolist() == [2, 3]
 
 
