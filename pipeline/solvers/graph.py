@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from pipeline.questions import Question
 from pipeline.resources import Resources
 from pipeline.solvers.contract import Batch, Opinion
 
 if TYPE_CHECKING:
+    from kb.words import Tokenizer
     from pipeline.inference.hypothesis import Hypothesis, World
     from pipeline.inference.model import Model
 
@@ -29,7 +31,17 @@ def hypotheses(batch: Batch) -> "list[Hypothesis | None]":
     from pipeline.inference.hypothesis import hypothesise
 
     world = batch.resources.shared(world_of)
-    return [hypothesise(world, question) for question in batch.questions]
+    tokenizer = world.graph.tokenizer
+    return [None if _passage_speaks(q, tokenizer) else hypothesise(world, q) for q in batch.questions]
+
+
+def _passage_speaks(question: Question, tokenizer: "Tokenizer") -> bool:
+    """The graph knows nothing of a question's own passage, and must not outvote one that mentions an option."""
+
+    def keys(text: str) -> set[str]:
+        return set(map(tokenizer.key, set(tokenizer.words(text)) - tokenizer.function_words))
+
+    return bool(question.context and keys(question.context) & keys(" ".join(question.options)))
 
 
 @dataclass(frozen=True)

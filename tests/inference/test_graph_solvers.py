@@ -108,6 +108,7 @@ def test_untrained_logic_prefers_the_shorter_path(tmp_path, edges_away):
 def test_both_abstain_without_a_basis(graph_alone):
     questions = [
         Question("Who wrote it?", ["fur", "scales"]),
+        Question("What covers a zorbit?", ["feathers", "fur"], context="This zorbit has grown fur."),
         Question("What covers a zorbit?", ["7", "8"]),
         Question("What covers a zorbit?", ["food1", "food2"]),
         Question("这种叫做 zorbit 的动物身上覆盖着什么？", ["feathers", "fur"]),
