@@ -1,0 +1,109 @@
+"""The closed classes of words. Every other word is open: known to the dictionary, or invented."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+MODALS = _words("can could may must should shall will")
+AUXILIARIES = MODALS | _words("is are was were do does did has have had be been being")
+PARTICLES = _words("on off in out up down over away back around through inside outside apart along ahead behind below")
+PREPOSITIONS = _words(
+    """about above across after against along among around as at before behind below beneath beside between beyond by
+    during for from in inside into near of off on onto outside over per than through throughout to toward towards under
+    underneath upon via with within without"""
+)
+PRONOUNS = {
+    **dict.fromkeys(("it", "its", "itself"), "it"),
+    **dict.fromkeys(("they", "them", "their", "themselves", "themself"), "they"),
+    **dict.fromkeys(("he", "him", "his", "himself", "she", "her", "herself"), "he"),
+    **dict.fromkeys(("you", "your", "yourself"), "you"),
+}
+POSSESSIVES = _words("its their his her your")
+# Each stands for a determiner and a noun that names no class.
+QUANTIFIERS = {
+    **dict.fromkeys(("someone", "somebody"), ("a", "one")),
+    **dict.fromkeys(("anyone", "anybody"), ("any", "one")),
+    **dict.fromkeys(("everyone", "everybody", "those"), ("every", "one")),
+    **dict.fromkeys(("nobody", "no-one"), ("no", "one")),
+    "something": ("a", "thing"),
+    "anything": ("any", "thing"),
+    "everything": ("every", "thing"),
+    "nothing": ("no", "thing"),
+}
+DETERMINERS = {
+    **dict.fromkeys(("a", "an"), "a"),
+    **dict.fromkeys(("the", "this", "that", "these"), "the"),
+    **dict.fromkeys(("every", "each", "all"), "every"),
+    "any": "any",
+    "some": "some",
+    "no": "no",
+}
+RELATIVES = _words("that who which")
+CONDITIONALS = _words("if when whenever")
+# They add nothing to the logic.
+FILLERS = _words("also always too still certainly definitely necessarily automatically currently now already therefore")
+DEGREES = _words("very quite rather extremely really highly fully completely slightly somewhat fairly")
+
+# Words that take a sentence outside the logic, and why.
+OUTSIDE = {
+    word: reason
+    for reason, words in {
+        "hedges": """usually often sometimes probably possibly perhaps maybe might generally typically normally rarely
+            seldom hardly barely mostly likely unlikely tend tends almost nearly occasionally frequently commonly
+            apparently allegedly supposedly seem seems would""",
+        "counts only some of a class": "most many few several much half",
+        "limits a claim in a way that a rule cannot": "only except otherwise else instead until just alone solely",
+        "compares identities": "another other others same different together respectively latter",
+        "gives a reason or a contrast, not a rule": "because since although though while whereas despite so thus hence",
+        "reports a belief or a saying": "think thinks believe believes say says said suppose supposes hope hopes whether",
+        "has no fixed meaning in a rule-base": "i me my we our such what where why how whom here enough even ever",
+    }.items()
+    for word in words.split()
+}
+
+CLOSED = frozenset().union(
+    AUXILIARIES, PARTICLES, PREPOSITIONS, PRONOUNS, QUANTIFIERS, DETERMINERS, RELATIVES, CONDITIONALS, FILLERS, OUTSIDE
+) | _words("and or but nor not never either neither both then unless there whose whoever whatever none yet")
+# Function words that are names as well, when written so.
+NAMES = _words("A Will May IT US")
+
+NUMBERS = {
+    word: str(value)
+    for value, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve".split())
+}
+# "Things" and "ones" are anything at all. The rest are too, unless the theory says of something that it is one.
+EMPTY_NOUNS = _words("thing one")
+VAGUE_NOUNS = _words("person individual object item entity")
+PERSON_NOUNS = _words(
+    """one person individual man woman child boy girl adult student teacher farmer employee worker manager customer
+    member user driver patient doctor nurse citizen resident applicant visitor guest player owner parent passenger"""
+)
+INVARIANT_PLURALS = _words("fish sheep deer moose salmon trout bison shrimp squid species series aircraft staff")
+# Things that are true of a pair, and of neither alone.
+MUTUAL = _words(
+    """friend sibling brother sister cousin twin partner colleague neighbor neighbour enemy rival classmate couple
+    spouse married related connected linked joined adjacent equal similar parallel opposite meets"""
+)
+WEATHER = _words(
+    """rains raining rainy snows snowing snowy sunny cloudy windy foggy stormy night nighttime day daytime morning
+    evening winter spring summer autumn weekday weekend holiday monday tuesday wednesday thursday friday saturday
+    sunday"""
+)
+# A fake gun is no gun.
+PRIVATIVES = _words("fake false former alleged artificial counterfeit future potential possible would-be imaginary")
+
+LINKING_VERBS = _words("become feel look appear remain stay turn get grow taste smell sound act")
+HAVING_VERBS = _words("has contains includes")
+GIVING_VERBS = _words("give send show offer lend sell teach tell owe bring pay grant")
+TAKE_INFINITIVE = _words(
+    """allowed permitted required eligible ready entitled authorized authorised qualified safe free easy hard obliged
+    need want like love try know learn fail refuse plan agree"""
+)
+SAME_IN_THE_PAST = _words("cut put hit read set shut split spread hurt quit cost")
+# The dictionary has no frequencies, and lists these as nouns too: "has wings and flies".
+MOSTLY_VERBS = _words(
+    """fly swim run walk jump climb crawl dive hop bark sing roar sleep eat drink hunt bite sting work float sink melt
+    burn glow shine move grow breathe talk read write pass fail win start stop like need see visit chase give lay make
+    take get go live help hibernate"""
+)

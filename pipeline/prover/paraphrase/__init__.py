@@ -1,0 +1,1 @@
+"""The trained model that reads free paraphrase, where the grammar cannot."""

@@ -1,0 +1,244 @@
+"""Answers statements over a theory, with proofs, and says which answers are verified."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from pipeline.prover import checker, proofs
+from pipeline.prover.chaining import MAX_STEPS, TooLarge
+from pipeline.prover.english.meaning import Reading
+from pipeline.prover.english.sentences import split_sentences
+from pipeline.prover.english.wording import worded, worded_clause
+from pipeline.prover.inputs import Problem, read_problems
+from pipeline.prover.logic import DEFINED, Certainty, Clause, Literal
+from pipeline.prover.paraphrase.reader import WEIGHTS
+from pipeline.prover.proofs import NAF, Graph, Step
+from pipeline.prover.reasoner import Model
+from pipeline.prover.theory import Theory
+
+# How a statement stands. The first two rest on a derivation, of the statement or of its opposite.
+PROVED, DISPROVED, NOT_DERIVABLE, UNDEFINED, CONTRADICTED, UNANSWERED = (
+    "proved",
+    "disproved",
+    "not derivable",
+    "undefined",
+    "contradicted",
+    "unanswered",
+)
+UNKNOWN = "Unknown"
+MAX_NAMED = 10
+
+
+@dataclass
+class Verdict:
+    """`answer` is True, False, UNKNOWN in an open world, or None where the statement is unanswered."""
+
+    statement: str
+    answer: bool | str | None
+    status: str
+    verified: bool = False
+    notes: list[str] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list, repr=False)
+    theory: Theory | None = field(default=None, repr=False)
+    id: str = ""
+
+    @property
+    def graph(self) -> Graph:
+        return proofs.graph(self.steps)
+
+    def proof(self) -> dict[str, Any]:
+        """The graph, with the steps behind it: what each derives, from which sentence, and how that was read."""
+        nodes, edges = self.graph
+        return {
+            "nodes": sorted(nodes, key=_node_order),
+            "edges": [list(edge) for edge in sorted(edges, key=lambda edge: (_node_order(edge[1]), _node_order(edge[0])))],
+            "steps": [self._step_record(step) for step in self.steps],
+        }
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "statement": self.statement,
+            "answer": self.answer,
+            "verified": self.verified,
+            "status": self.status,
+            "proof": self.proof(),
+            "notes": self.notes,
+        }
+
+    def _step_record(self, step: Step) -> dict[str, Any]:
+        is_compound = step.literal.predicate.startswith("statement ")
+        record: dict[str, Any] = {
+            "statement": self.statement.rstrip(".?") if is_compound else worded(step.literal),
+            "holds": step.holds,
+            "node": NAF if step.clause is None and step.holds else None,
+            "premises": list(step.premises),
+        }
+        if self.theory and step.clause and (position := step.clause.sentence) >= 0:
+            theory = self.theory
+            record.update(node=position, sentence=theory.sentences[position])
+            record.update(reading=theory.reading(position), read_by=theory.read_by[position])
+        return record
+
+
+def prove(
+    rules: str | Sequence[str], statements: Sequence[str], *, open_world: bool = False, model: Path | None = WEIGHTS
+) -> list[Verdict]:
+    """One verdict for each statement. `rules` is a text, or its sentences.
+
+    In a closed world, what cannot be derived is false. With no paraphrase `model`, only the grammar reads.
+    """
+    asked = [(str(n), text) for n, text in enumerate([statements] if isinstance(statements, str) else statements, 1)]
+    return prove_problem(Problem("", _sentences(rules), asked), open_world=open_world, model=model)
+
+
+def prove_file(
+    path: str | Path, statements: Sequence[str] = (), *, open_world: bool = False, model: Path | None = WEIGHTS
+) -> Iterator[Verdict]:
+    """The verdicts for a text file of facts and rules, or for RuleTaker JSON Lines, as they are reached."""
+    for problem in read_problems(Path(path), statements):
+        yield from prove_problem(problem, open_world=open_world, model=model)
+
+
+def prove_problem(problem: Problem, *, open_world: bool = False, model: Path | None = WEIGHTS) -> list[Verdict]:
+    judge = _Judge(Theory(problem.sentences, [text for _, text in problem.statements], model, problem.ranks), open_world)
+    return [judge.verdict(position, name, text) for position, (name, text) in enumerate(problem.statements)]
+
+
+def check(
+    rules: str | Sequence[str], statement: str, proof: Mapping[str, Any], *, open_world: bool = False
+) -> str | None:
+    """Why `proof`, with its `nodes` and `edges`, does not show how the statement stands; None if it does."""
+    theory = Theory(_sentences(rules), [statement], model=None)
+    if theory.troubles:
+        return f"it cannot be checked, because {theory.troubles[0]}"
+    if (reading := theory.statements[0]) is None or reading.goal is None:
+        return f"it cannot be checked, because the statement could not be read: {theory.unread_statements[0]}"
+    model = _Judge(theory, open_world).world(reading).model
+    return checker.fault(model, reading.goal.positive, Graph.of(proof["nodes"], proof["edges"]))
+
+
+class _World:
+    """The model of the likely reading, and one in which whatever the text leaves open is undefined."""
+
+    def __init__(self, clauses: list[Clause], domain: list[str], open_world: bool) -> None:
+        likely = [clause for clause in clauses if clause.certainty != Certainty.POSSIBLE]
+        self.model = self.cautious = Model(likely, domain, open_world=open_world)
+        self.clauses = clauses
+        self.unsure = [clause for clause in clauses if clause.certainty != Certainty.CERTAIN]
+        if self.unsure:
+            sure = [clause for clause in clauses if clause.certainty == Certainty.CERTAIN]
+            self.cautious = Model(sure, domain, unsure=self.unsure, open_world=open_world)
+        self.contradictions = list(islice(self.model.contradictions(), MAX_NAMED))
+
+    def open_question(self, atom: Literal) -> str:
+        """The unsure clause nearest to an atom that the cautious model leaves undefined."""
+        frontier, seen = [atom.predicate], {atom.predicate}
+        for predicate in frontier:
+            for clause in self._undecided.get(predicate, ()):
+                if clause.certainty != Certainty.CERTAIN:
+                    return worded_clause(clause)
+                fresh = [condition.predicate for condition in clause.body if condition.predicate not in seen]
+                seen.update(fresh)
+                frontier += fresh
+        return worded(atom)
+
+    @cached_property
+    def _undecided(self) -> dict[str, list[Clause]]:
+        undefined = self.cautious.undefined_predicates()
+        by_head = defaultdict(list)
+        for clause in self.clauses:
+            if clause.head.predicate in undefined:
+                by_head[clause.head.predicate].append(clause)
+        return by_head
+
+
+class _Judge:
+    def __init__(self, theory: Theory, open_world: bool) -> None:
+        self.theory = theory
+        self.open_world = open_world
+        self.worlds: dict[tuple[str, tuple[Literal, ...]], _World | None] = {}
+        self.notes = [str(trouble) for trouble in theory.troubles[:MAX_NAMED]]
+        if rest := theory.troubles[MAX_NAMED:]:
+            self.notes.append(f"the same goes for sentences {', '.join(str(trouble.sentence) for trouble in rest)}")
+        if not theory.sentences:
+            self.notes.append("the theory has no sentences")
+
+    def world(self, reading: Reading) -> _World:
+        """A general statement is proved of a typical member, which exists for that statement alone."""
+        key = reading.member, reading.assumptions
+        if key not in self.worlds:
+            self.worlds[key] = None
+            clauses = self.theory.clauses + [Clause(literal, (), DEFINED) for literal in reading.assumptions]
+            self.worlds[key] = _World(clauses, self.theory.domain + [reading.member] * bool(reading.member), self.open_world)
+        if (world := self.worlds[key]) is None:
+            raise TooLarge
+        return world
+
+    def verdict(self, position: int, name: str, text: str) -> Verdict:
+        reading = self.theory.statements[position]
+        if reading is None:
+            note = f"the statement could not be read: {self.theory.unread_statements[position]}"
+            return Verdict(text, None, UNANSWERED, notes=[note, *self.notes], theory=self.theory, id=name)
+        try:
+            verdict = self._decide(text, reading)
+        except TooLarge:
+            note = f"reasoning passed its limit of {MAX_STEPS:,} steps; split the theory into smaller ones"
+            verdict = Verdict(text, None, UNANSWERED, notes=[note])
+        verdict.notes += self.notes
+        verdict.verified = not verdict.notes
+        verdict.theory, verdict.id = self.theory, name
+        return verdict
+
+    def _decide(self, text: str, reading: Reading) -> Verdict:
+        assert reading.goal is not None
+        world, goal = self.world(reading), reading.goal
+        model, atom = world.model, goal.positive
+        notes = [f"the statement is ambiguous: {doubt}" for doubt in reading.doubts]
+        if world.contradictions:
+            both = "; ".join(f'"{worded(literal)}"' for literal in world.contradictions)
+            notes.append(f"the theory contradicts itself: it derives and denies {both}")
+
+        truth, denial = model.truth(atom), model.truth(atom.opposite)
+        if truth is None:
+            notes.append("the statement is undefined: it depends on its own negation, or on something that does")
+            answer = UNKNOWN if self.open_world else goal.negated
+            return Verdict(text, answer, UNDEFINED, notes=notes, steps=proofs.failure(model, atom))
+        deciding = (atom, atom.opposite) if self.open_world else (atom,)
+        if any(world.cautious.truth(literal) != model.truth(literal) for literal in deciding):
+            notes.append(f'the answer turns on something that the text leaves open: "{world.open_question(atom)}"')
+        if reading.member and (exception := self._exception(world, reading)):
+            notes.append(f"it is answered for a typical member, and the answer differs for {exception}")
+
+        if truth or denial:
+            status = CONTRADICTED if truth and denial else PROVED if bool(truth) != goal.negated else DISPROVED
+            steps = proofs.derivation(model, atom if truth else atom.opposite)
+            return Verdict(text, bool(truth) != goal.negated, status, notes=notes, steps=steps)
+        answer = UNKNOWN if self.open_world else goal.negated
+        return Verdict(text, answer, NOT_DERIVABLE, notes=notes, steps=proofs.failure(model, atom))
+
+    def _exception(self, world: _World, reading: Reading) -> str | None:
+        """Named members that differ from the typical one: a penguin among birds, or all dogs happening to be brown."""
+        assert reading.goal is not None
+        model, member = world.model, reading.member
+        options = [clause.body for clause in reading.clauses if clause.head == reading.goal] or [(reading.goal,)]
+
+        def holds(entity: str) -> bool:
+            return any(all(model.holds(c.substitute({member: entity})) for c in option) for option in options)
+
+        named = [e for e in self.theory.domain if all(model.holds(a.substitute({member: e})) for a in reading.assumptions)]
+        differing = [entity for entity in named if holds(entity) != holds(member)]
+        # One member that lacks the property is enough to make a general statement false.
+        return differing[0] if differing and (holds(member) or len(differing) == len(named)) else None
+
+
+def _node_order(node: proofs.Node) -> tuple[bool, proofs.Node]:
+    return node == NAF, node
+
+
+def _sentences(rules: str | Sequence[str]) -> list[str]:
+    return split_sentences(rules) if isinstance(rules, str) else list(rules)

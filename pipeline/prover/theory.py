@@ -1,0 +1,90 @@
+"""A rule-base and the statements asked of it, read into logic."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline.prover.english.assembly import assemble
+from pipeline.prover.english.meaning import Reading, merged
+from pipeline.prover.english.reading import read
+from pipeline.prover.english.sentences import split_sentences
+from pipeline.prover.english.wording import worded_clause
+from pipeline.prover.logic import Certainty, Clause
+from pipeline.prover.paraphrase.reader import WEIGHTS, read_paraphrases
+
+GRAMMAR, MODEL = "grammar", "model"
+
+
+class Trouble(NamedTuple):
+    """A sentence that the grammar could not read, or could not read in just one way."""
+
+    sentence: int
+    text: str
+    reason: str
+    read_by: str | None
+
+    def __str__(self) -> str:
+        outcome = {GRAMMAR: "has no sure reading", MODEL: "was read by the trained model", None: "could not be read"}
+        return f'sentence {self.sentence} ("{self.text}") {outcome[self.read_by]}: {self.reason}'
+
+
+class Theory:
+    """`sentences` are the proof's nodes; one of them can hold several full stops.
+
+    The statements are read with the theory, because they add to its entities and its vocabulary. `model` is the
+    paraphrase model's weights, or None for the grammar alone. Of equally deep failure chains, the one with the earlier
+    rules is shown: `ranks` says which sentences those are, if the sentences were shuffled.
+    """
+
+    def __init__(
+        self, sentences: Sequence[str], statements: Sequence[str], model: Path | None = WEIGHTS, ranks: Sequence[int] = ()
+    ) -> None:
+        self.sentences = sentences
+        owners, pieces = [], []
+        for position, sentence in enumerate(sentences):
+            parts = [sentence] if sentence.find(".") == len(sentence) - 1 else split_sentences(sentence)
+            owners += [position] * len(parts)
+            pieces += parts
+        outcomes = read(pieces, statements)
+        asked = outcomes[len(pieces) :]
+        goals = [None if isinstance(outcome, str) else outcome for outcome in asked]
+        self.unread_statements = {n: outcome for n, outcome in enumerate(asked) if isinstance(outcome, str)}
+
+        reasons = {owner: outcome for owner, outcome in zip(owners, outcomes, strict=False) if isinstance(outcome, str)}
+        readings: list[Reading | None] = [None] * len(sentences)
+        for owner, outcome in zip(owners, outcomes, strict=False):
+            if not isinstance(outcome, str) and owner not in reasons:
+                readings[owner] = merged(earlier, outcome) if (earlier := readings[owner]) else outcome
+        self.read_by: list[str | None] = [GRAMMAR if reading else None for reading in readings]
+        if model and (reasons or any(reading and reading.is_hedged for reading in readings)):
+            for position, guess in read_paraphrases(sentences, readings, goals, model).items():
+                readings[position], self.read_by[position] = guess, MODEL
+                reasons.setdefault(position, "it is worded as freely as the sentences around it")
+
+        self.clauses, self.domain, self.statements, doubts = assemble(readings, goals)
+        if ranks:
+            self.clauses.sort(key=lambda clause: ranks[clause.sentence] if clause.sentence >= 0 else 0)
+        reasons.update({position: "; ".join(texts) for position, texts in doubts.items() if texts})
+        self.troubles = [Trouble(n, sentences[n], reasons[n], self.read_by[n]) for n in sorted(reasons)]
+        self._wordings: dict[int, str] = {}
+
+    def reading(self, position: int) -> str:
+        """How the sentence was read, in the logic's own plain English."""
+        if position not in self._wordings:
+            by_body = defaultdict(list)
+            for clause in self._by_sentence[position]:
+                if not clause.is_elaboration:
+                    by_body[clause.body].append(clause.head)
+            worded = [worded_clause(Clause(heads[0], body), heads[1:]) for body, heads in by_body.items()]
+            self._wordings[position] = "; ".join(worded)
+        return self._wordings[position]
+
+    @cached_property
+    def _by_sentence(self) -> dict[int, list[Clause]]:
+        index = defaultdict(list)
+        for clause in self.clauses:
+            if clause.certainty == Certainty.CERTAIN:
+                index[clause.sentence].append(clause)
+        return index
