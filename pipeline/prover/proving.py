@@ -206,20 +206,20 @@ class _Judge:
         truth, denial = model.truth(atom), model.truth(atom.opposite)
         if truth is None:
             notes.append("the statement is undefined: it depends on its own negation, or on something that does")
-            answer = UNKNOWN if self.open_world else goal.negated
-            return Verdict(text, answer, UNDEFINED, notes=notes, steps=proofs.failure(model, atom))
         deciding = (atom, atom.opposite) if self.open_world else (atom,)
         if any(world.cautious.truth(literal) != model.truth(literal) for literal in deciding):
             notes.append(f'the answer turns on something that the text leaves open: "{world.open_question(atom)}"')
         if reading.member and (exception := self._exception(world, reading)):
             notes.append(f"it is answered for a typical member, and the answer differs for {exception}")
 
+        answer: bool | str = bool(truth) != goal.negated
         if truth or denial:
-            status = CONTRADICTED if truth and denial else PROVED if bool(truth) != goal.negated else DISPROVED
+            status = CONTRADICTED if truth and denial else PROVED if answer else DISPROVED
             steps = proofs.derivation(model, atom if truth else atom.opposite)
-            return Verdict(text, bool(truth) != goal.negated, status, notes=notes, steps=steps)
-        answer = UNKNOWN if self.open_world else goal.negated
-        return Verdict(text, answer, NOT_DERIVABLE, notes=notes, steps=proofs.failure(model, atom))
+        else:
+            status, steps = NOT_DERIVABLE, proofs.failure(model, atom)
+            answer = UNKNOWN if self.open_world else answer
+        return Verdict(text, answer, UNDEFINED if truth is None else status, notes=notes, steps=steps)
 
     def _exception(self, world: _World, reading: Reading) -> str | None:
         """Named members that differ from the typical one: a penguin among birds, or all dogs happening to be brown."""

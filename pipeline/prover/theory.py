@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pipeline.prover.english.assembly import assemble
 from pipeline.prover.english.meaning import Reading, merged
 from pipeline.prover.english.reading import read
-from pipeline.prover.english.sentences import split_sentences
+from pipeline.prover.english.sentences import independent_parts
 from pipeline.prover.english.wording import worded_clause
 from pipeline.prover.logic import Certainty, Clause
 from pipeline.prover.paraphrase.reader import WEIGHTS, read_paraphrases
@@ -44,7 +44,7 @@ class Theory:
         self.sentences = sentences
         owners, pieces = [], []
         for position, sentence in enumerate(sentences):
-            parts = [sentence] if sentence.find(".") == len(sentence) - 1 else split_sentences(sentence)
+            parts = independent_parts(sentence)
             owners += [position] * len(parts)
             pieces += parts
         outcomes = read(pieces, statements)

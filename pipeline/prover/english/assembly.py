@@ -59,6 +59,7 @@ def assemble(sentences: Sequence[Reading | None], statements: Sequence[Reading |
         stated = [split for clause in stated for split in _split(clause, parts)]
     clauses = stated + implied
     clauses += _generic_definites(stated, questions, domain)
+    clauses += _unnamed_members(clauses)
     clauses = _with_unasserted_classes(clauses, readings, domain)
     _doubt_shared_stand_ins(told, stated, doubts)
     return Assembly(clauses, domain, list(statements), dict(doubts))
@@ -155,6 +156,21 @@ def _generic_definites(stated: Sequence[Clause], questions: Sequence[Literal], d
             is_likely = guards or (set(shared).isdisjoint(constants(questions)) and not all(c.negated for c in clause.body))
             opened = Clause(clause.head, (*guards, *clause.body), clause.sentence, LIKELY if is_likely else POSSIBLE)
             yield opened.substitute({entity: f"?{entity}" for entity in shared})
+
+
+def _unnamed_members(clauses: Sequence[Clause]) -> list[Clause]:
+    """ "Cats eat mice" may imply that some cat does, which matters to a rule about whatever is eaten."""
+    classes = {c.body[0].predicate for c in clauses if len(c.body) == 1 and c.sentence >= 0 and c.certainty == CERTAIN}
+    classes = set(filter(class_name, classes))
+
+    def asks_for_some(clause: Clause) -> bool:
+        objects = {term for condition in clause.body for term in condition.terms[1:]}
+        subjects = {c.terms[0] for c in clause.body if is_variable(c.terms[0])} - objects
+        return bool(subjects.difference(clause.head.terms[:1]))
+
+    if not classes or not any(asks_for_some(clause) for clause in clauses if clause.certainty == CERTAIN):
+        return []
+    return [Clause(Literal(predicate, ("some member",)), certainty=POSSIBLE) for predicate in sorted(classes)]
 
 
 def _with_unasserted_classes(clauses: list[Clause], readings: Iterable[Reading], domain: Sequence[str]) -> list[Clause]:

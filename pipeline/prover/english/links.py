@@ -17,6 +17,7 @@ from pipeline.prover.logic import DEFINED, IMPLIED, SLOT, Certainty, Clause, Lit
 CERTAIN, LIKELY, POSSIBLE = Certainty
 MAX_CONTENT_WORDS = 6
 _CLASS = re.compile(rf"{SLOT} is an? ([^{SLOT}]+)")
+_COPULA = rf"{SLOT} (is|was|becomes|remains|\w+ be)"
 _THRESHOLD = re.compile(r"\b(over|under|above|below|than|least|most|exceeds|before|after|within|up to|or)\b")
 _NUMBER = re.compile(r"(?:^| )[$€£]?\d")
 _ANY_QUANTITY = f"{SLOT} has the quantity that another sentence gives"
@@ -94,8 +95,8 @@ def similar_predicates(predicates: set[str], told_apart: Iterable[Clause]) -> It
 
 def _similarity(rich: str, plain: str) -> Clause | None:
     source, target = general(rich), general(plain)
-    is_noun = [predicate.split()[1:3] in (["is", "a"], ["is", "an"], ["is", "the"]) for predicate in (rich, plain)]
-    is_copular = [predicate.split()[1] in ("is", "was") for predicate in (rich, plain)]
+    is_noun = [bool(re.match(f"{_COPULA} (an?|the) ", predicate)) for predicate in (rich, plain)]
+    is_copular = [bool(re.match(f"{_COPULA} ", predicate)) for predicate in (rich, plain)]
     if len(target.terms) > len(source.terms) or (any(is_noun) and not all(is_copular)) or "not" in rich.split():
         return None
     if class_name(rich) and class_name(plain) and class_name(rich).endswith(" " + class_name(plain)):
@@ -103,7 +104,9 @@ def _similarity(rich: str, plain: str) -> Clause | None:
     if is_copular == [False, True] and len(source.terms) == 2 and len(target.terms) == 1 and word(plain.split()[-1]).past:
         target = target._replace(terms=source.terms[1:])  # what someone locks is locked
     extra = set(_content(rich)) - set(_content(plain))
-    is_likely = (
+    # What gets wet is wet, and "it must be a bird" is a conclusion rather than a duty.
+    outcome = re.sub(rf"^{SLOT} (becomes|gets|turns|remains|stays|must be(?! \w+ed\b))", f"{SLOT} is", rich)
+    is_likely = outcome == plain or (
         _mood(rich) == _mood(plain)
         and (extra <= v.DEGREES or (all(is_noun) and extra <= v.PREPOSITIONS))
         and (len(source.terms) == len(target.terms) or all(is_noun))

@@ -156,7 +156,7 @@ class Interpreter:
 
     def _definite(self, phrase: Phrase, is_subject: bool) -> str:
         text = " ".join(phrase.words)
-        if phrase.kind == "quantity" and is_subject:
+        if phrase.kind == "quantity" and is_subject and len(phrase.words) > 1:
             raise Unreadable("it counts things")
         if self.has_conditions and phrase.words[-1].upper() in VARIABLE_LETTERS:
             if len(phrase.words) == 1:
@@ -182,7 +182,9 @@ class Interpreter:
 
     def _introduced_as(self, phrase: Phrase) -> Referent | None:
         """The variable that "the dog" takes up, in "if a dog barks then the dog is awake"."""
-        nouns = {phrase.noun, "one" if phrase.noun in ("person", "individual") else "thing" if phrase.noun in v.VAGUE_NOUNS else ""}
+        nouns = {phrase.noun}
+        if phrase.noun in v.VAGUE_NOUNS:
+            nouns.add("one" if phrase.noun in v.PERSON_NOUNS else "thing")
         same = [
             referent
             for referent in self.referents.values()

@@ -187,12 +187,14 @@ class NounPhraseParser:
         if word.third in v.MOSTLY_VERBS and not is_proper:
             strain += 1.5
         if word.is_singular and not (is_bare and word.low in v.INVARIANT_PLURALS and i > 0):
-            yield strain + 0.5 * bool(word.singulars and not is_proper or word.singulars and i == 0), phrase._replace(noun=word.low)
+            # An unknown word in -s is a plural before it is a singular, unless it can be a name, like James.
+            is_second = bool(word.singulars) and (word.is_known or not is_proper)
+            yield strain + 0.5 * is_second, phrase._replace(noun=word.low)
         elif is_proper or is_bare:
             yield strain + (0 if is_proper and i > 0 else 1.5), phrase._replace(noun=word.low)
         plural = phrase._replace(kind="plural" if is_bare else phrase.kind, plural=True)
         for rank, singular in enumerate(word.singulars):
-            yield strain + rank * 0.5 + (is_bare and is_proper and i > 0), plural._replace(noun=singular)
+            yield strain + rank * 0.5 + (is_bare and is_proper) * (1 if i else 0.5 * (not word.is_noun)), plural._replace(noun=singular)
 
     def _texts(self, start: int, end: int) -> list[str]:
         return [word.text for word in self.words[start:end]]

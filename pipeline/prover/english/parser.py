@@ -67,7 +67,19 @@ class Parser(NounPhraseParser):
                     yield from self._trailing(end, cost + more + (start == middle), parts)
         else:
             for end, cost, heads in self.claims(0):
+                if isinstance(heads, Group) and end < self.length:
+                    heads = heads._replace(doubt="its condition can govern all of its claims or only the last")
                 yield from self._trailing(end, cost, (("head", heads),))
+            yield from self._implication()
+
+    def _implication(self) -> Readings:
+        """ "Being a whale implies being a mammal"."""
+        if self.low[0] == "being":
+            for middle, cost, condition in self.copular(1, False):
+                if self.low[middle] in ("implies", "means", "entails") and self.low[middle + 1] == "being":
+                    for end, more, conclusion in self.copular(middle + 2, False):
+                        subject = Phrase("every", ("everything",), "thing", restriction=condition)
+                        yield from self._trailing(end, cost + more, (("head", Claim(subject, conclusion)),))
 
     def _condition_role(self, i: int) -> str:
         return "if" if self.low[i] in v.CONDITIONALS else "unless" if self.low[i] == "unless" else ""
@@ -79,6 +91,11 @@ class Parser(NounPhraseParser):
         if (role := self._condition_role(i)) and all(role != taken for taken, _ in parts):
             for end, more, conditions in self.claims(i + 1):
                 yield from self._trailing(end, cost + more, (*parts, (role, conditions)))
+            if self.words[i + 1].past or self.words[i + 1].is_adjective:
+                # "Metals expand when heated"
+                for end, more, predicate in self.copular(i + 1, False):
+                    elided = Claim(Phrase("pronoun", ("they",)), predicate)
+                    yield from self._trailing(end, cost + more + 1, (*parts, (role, elided)))
 
     @production
     def claims(self, i: int) -> Readings:
@@ -96,9 +113,20 @@ class Parser(NounPhraseParser):
             subjects = self.noun_phrases(i, True)
         for middle, cost, subject in subjects:
             plural = subject.plural if isinstance(subject, Phrase) else subject.conjunction == "and" or _is_plural(subject)
+            if i == 0 and self.low[middle] == "," and isinstance(subject, Phrase) and subject.kind in ("the", "name"):
+                yield from self._with_aside(middle + 1, cost, subject)
             middle += self.low[middle] == "," and isinstance(subject, Phrase) and subject.restriction is not None
             for end, more, predicate in self.predicates(middle, plural):
                 yield end, cost + more, Claim(subject, predicate)
+
+    def _with_aside(self, i: int, cost: float, subject: Phrase) -> Readings:
+        """ "Tweety, a canary, sings" and "Tweety, who is small, sings" each make two claims."""
+        is_relative = self.low[i] in ("who", "which")
+        asides = self.predicates(i + 1, subject.plural) if is_relative else self._class(i, False) if self.low[i] in ("a", "an") else []
+        for middle, more, aside in asides:
+            if self.low[middle] == ",":
+                for end, rest, predicate in self.predicates(middle + 1, subject.plural):
+                    yield end, cost + more + rest, Claim(subject, Group("and", (aside, predicate)))
 
     def _existence(self, i: int) -> Readings:
         """"There is a fire" is said of nobody, and "there is a fire in the hall" of the fire."""
@@ -138,6 +166,16 @@ class Parser(NounPhraseParser):
         price = 0.2 if is_subject else 0.8
         if word.low in v.RELATIVES:
             yield from self.predicates(i + 1, plural)
+            # "that Bob likes"
+            for middle, cost, agent in self.simple_noun_phrase(i + 1):
+                for end, more, gapped in self.predicate(middle, agent.plural):
+                    if isinstance(gapped, Predicate) and not gapped.objects and gapped.words[0] not in ("is", "was"):
+                        price = 0.5 if agent.words[0].istitle() or agent.kind not in ("name", "plural") else 1.5
+                        yield end, cost + more + price, Predicate((*gapped.words, SLOT), (agent,), gapped.negated, True)
+        elif word.low == "except":
+            for end, cost, classes in self.coordinated(i + 1, lambda at: self.complement(at, True)):
+                if all(part.words[1] in ("a", "an") for part in getattr(classes, "parts", [classes]) if isinstance(part, Predicate)):
+                    yield end, cost, negate(classes._replace(conjunction="or") if isinstance(classes, Group) else classes)
         elif word.low == "whose":
             for middle, cost, owned in self.nominal(i + 1, "owned"):
                 for end, more, predicate in self.predicates(middle, owned.plural):
@@ -243,9 +281,9 @@ class Parser(NounPhraseParser):
             for end, cost, predicate in self.infinitive(i + 1, False):
                 yield end, cost, transform(predicate, lambda leaf: _with_auxiliary("has to", leaf))
             return
-        if verb in v.LINKING_VERBS and self.words[i].is_adjective:
+        if verb in v.LINKING_VERBS and (self.words[i].is_adjective or verb in ("become", "remain")):
             for end, cost, predicate in self.coordinated(i, lambda at: self.complement(at, False)):
-                yield end, cost - 0.4, transform(predicate, lambda leaf: leaf._replace(words=(third, *leaf.words[1:])))
+                yield end, cost - 1, transform(predicate, lambda leaf: leaf._replace(words=(third, *leaf.words[1:])))
         for end, cost, (words, objects) in self.tail(i, True, verb):
             if words or verb != "have":
                 unusual = not words and verb not in v.MOSTLY_VERBS
@@ -270,7 +308,7 @@ class Parser(NounPhraseParser):
         if word.is_open and not word.is_capitalised and (word.is_adverb or (takes_object and word.is_adjective)):
             steps.append((i + 1, 0.5 if word.is_noun or not word.is_adverb else 0, (low,), (), False))
         if low == "to" and ((following := self.words[i + 1]).base or following.low in ("be", "have")):
-            price = -0.5 if head in v.TAKE_INFINITIVE else 1
+            price = -1.5 if head in v.TAKE_INFINITIVE else 1
             for end, cost, inner in self.infinitive(i + 1, False):
                 if isinstance(inner, Predicate) and not inner.negated and not inner.passive:
                     yield end, cost + price, (("to", base_form(inner.words[0]), *inner.words[1:]), inner.objects)

@@ -14,7 +14,7 @@ from pipeline.prover.logic import Certainty, constants
 
 # What it costs a reading if none of its own words is used elsewhere; and how near two readings must be to tie.
 UNFAMILIAR, TIE = 2.5, 0.25
-_HEDGE = re.compile(r"\b(?:usually|often|probably|generally|typically|normally|mostly|almost always),? |^most ", re.IGNORECASE)
+_HEDGE = re.compile(r"\b(?:usually|often|probably|generally|typically|normally|mostly|almost always),? |^most |(?<=\bif) and only if\b", re.IGNORECASE)
 
 
 class Candidate(NamedTuple):
@@ -84,7 +84,7 @@ def _without_hedges(text: str) -> tuple[Candidate, ...]:
     hedge = _HEDGE.search(text)
     if not hedge or isinstance(candidates := _candidates(_HEDGE.sub("", text), False), str):
         return ()
-    doubt = f'"{hedge[0].strip()}" allows exceptions, and it was read as if there were none'
+    doubt = f'the logic has no "{hedge[0].strip(" ,")}", so it was read without'
     return tuple(c._replace(reading=c.reading._replace(doubts=(doubt,), is_hedged=True)) for c in candidates)
 
 

@@ -3,6 +3,7 @@
 import re
 
 _LIST_MARKER = re.compile(r"^(?:[-*•–]|\(?\d+[.)]|\(?[a-z]\)|(?:rule|fact|[RF]) ?\d+ ?[:.)])\s+", re.IGNORECASE)
+_SECOND_RULE = re.compile(r", (?:and|but) (?=if )")
 _SECTION = re.compile(r"(?:facts|rules|facts and rules|questions|statements|theory|context):?", re.IGNORECASE)
 _BOUNDARY = re.compile(
     r"(?<!\bMr\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bSt\.)(?<!\bMrs\.)(?<!\bProf\.)(?<!\b[a-zA-Z]\.[a-zA-Z]\.)"
@@ -30,6 +31,14 @@ def split_sentences(text: str) -> list[str]:
             paragraphs.append(bare)
         is_open = not line.endswith((".", "!", "?"))
     return [" ".join(sentence.split()) for paragraph in paragraphs for sentence in _BOUNDARY.split(paragraph)]
+
+
+def independent_parts(sentence: str) -> list[str]:
+    """The claims in what counts as one sentence: full stops and semicolons part them, and so does a second rule."""
+    if sentence.find(".") == len(sentence) - 1 and ";" not in sentence and " if " not in sentence:
+        return [sentence]
+    parts = [part for piece in split_sentences(sentence) for part in re.split(r";\s+(?:and |but )?", piece)]
+    return [rule for part in parts for rule in (_SECOND_RULE.split(part) if part.count(" then ") > 1 else [part])]
 
 
 def _carries_on(before: str, line: str, is_punctuated: bool) -> bool:

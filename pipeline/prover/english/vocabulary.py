@@ -39,7 +39,7 @@ DETERMINERS = {
     "some": "some",
     "no": "no",
 }
-RELATIVES = _words("that who which")
+RELATIVES = _words("that who whom which")
 CONDITIONALS = _words("if when whenever")
 # They add nothing to the logic.
 FILLERS = _words("also always too still certainly definitely necessarily automatically currently now already therefore")
@@ -51,13 +51,13 @@ OUTSIDE = {
     for reason, words in {
         "hedges": """usually often sometimes probably possibly perhaps maybe might generally typically normally rarely
             seldom hardly barely mostly likely unlikely tend tends almost nearly occasionally frequently commonly
-            apparently allegedly supposedly seem seems would""",
+            mainly especially particularly apparently allegedly supposedly seem seems would""",
         "counts only some of a class": "most many few several much half",
-        "limits a claim in a way that a rule cannot": "only except otherwise else instead until just alone solely",
+        "limits a claim in a way that a rule cannot": "only except otherwise else instead until just solely",
         "compares identities": "another other others same different together respectively latter",
         "gives a reason or a contrast, not a rule": "because since although though while whereas despite so thus hence",
         "reports a belief or a saying": "think thinks believe believes say says said suppose supposes hope hopes whether",
-        "has no fixed meaning in a rule-base": "i me my we our such what where why how whom here enough even ever",
+        "has no fixed meaning in a rule-base": "i me my we our such what where why how ever",
     }.items()
     for word in words.split()
 }
@@ -77,7 +77,7 @@ EMPTY_NOUNS = _words("thing one")
 VAGUE_NOUNS = _words("person individual object item entity")
 PERSON_NOUNS = _words(
     """one person individual man woman child boy girl adult student teacher farmer employee worker manager customer
-    member user driver patient doctor nurse citizen resident applicant visitor guest player owner parent passenger"""
+    member user driver patient doctor nurse mechanic citizen resident applicant visitor guest player owner parent passenger"""
 )
 INVARIANT_PLURALS = _words("fish sheep deer moose salmon trout bison shrimp squid species series aircraft staff")
 # Things that are true of a pair, and of neither alone.

@@ -53,7 +53,7 @@ def identity(low: str) -> str:
 def may_be_name(words: Sequence[str], i: int) -> bool:
     """A dictionary word that begins a sentence is a name only before its verb: "Mark is", but not "Remember that"."""
     entry, following = word(words[i]), word(words[min(i + 1, len(words) - 1)].lower())
-    if not (words[i].istitle() and entry.is_open):
+    if not (words[i].istitle() and entry.is_open and len(words[i]) > 1):
         return False
     is_subject = following.low in AUXILIARIES or following.low in ("'s", ",") or following.is_verb or following.low in OUTSIDE
     return i > 0 or not entry.is_known or is_subject

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
 CHOICES = ("attribute", "name", "continuation", "conclusion")
-LEARNED_WEIGHT, FAMILIAR_RATIO = 3.0, 2
+LEARNED_WEIGHT, FAMILIAR_RATIO = 2.5, 2
 # A theory is prose once this many of its sentences are beyond the grammar.
 PROSE_SENTENCES = 2
 _SOMEONE = "?0"
