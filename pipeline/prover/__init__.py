@@ -6,6 +6,6 @@
 (True, True)
 """
 
-from pipeline.prover.proving import Verdict, check, prove, prove_file
+from pipeline.prover.proving import Verdict, check, check_file, prove, prove_file
 
-__all__ = ["Verdict", "check", "prove", "prove_file"]
+__all__ = ["Verdict", "check", "check_file", "prove", "prove_file"]

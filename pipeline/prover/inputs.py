@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline.prover.english.sentences import split_sentences
+from pipeline.prover.proofs import Graph
 from support.errors import UserError
 from support.files import format_suffix, json_lines, numbered_lines, open_text
 
@@ -16,13 +17,20 @@ class Problem(NamedTuple):
     ranks: Sequence[int] = ()  # each sentence's number before the context was shuffled, where the file says
 
 
-def read_problems(path: Path, statements: Sequence[str] = ()) -> Iterator[Problem]:
+class Prediction(NamedTuple):
+    answer: bool | str | None
+    graph: Graph
+    verified: bool = False
+    statement: str | None = None
+
+
+def read_problems(path: Path, statements: Sequence[str] = (), must_ask: bool = True) -> Iterator[Problem]:
     """`statements` are asked of every theory in the file, in place of the file's own questions."""
     first = next((line for _, line in numbered_lines(path)), None)
     if first is None:
         raise UserError(f"{path} is empty; write facts and rules in it, one sentence after another.")
     if format_suffix(path) not in (".jsonl", ".json", ".ndjson") and not first.lstrip().startswith("{"):
-        yield _text_problem(path, statements)
+        yield _text_problem(path, statements, must_ask)
         return
     for line, row in json_lines(path):
         try:
@@ -60,14 +68,14 @@ def _questions(name: str, questions: Any) -> list[tuple[str, str]]:
     return found
 
 
-def _text_problem(path: Path, statements: Sequence[str]) -> Problem:
+def _text_problem(path: Path, statements: Sequence[str], must_ask: bool) -> Problem:
     with open_text(path) as stream:
         sentences = split_sentences(stream.read().replace("\ufeff", ""))
     rules = [sentence for sentence in sentences if not sentence.endswith("?")]
     asked = statements or [sentence for sentence in sentences if sentence.endswith("?")]
     if not rules:
         raise UserError(f"{path} has no facts or rules; write some in it, outside comments.")
-    if not asked:
+    if must_ask and not asked:
         raise UserError(f'{path} asks nothing; give a statement after its name, or end a sentence in it with "?".')
     name = path.name.split(".")[0]
     return Problem(name, rules, _numbered(name, asked))
@@ -75,3 +83,20 @@ def _text_problem(path: Path, statements: Sequence[str]) -> Problem:
 
 def _numbered(name: str, statements: Sequence[str]) -> list[tuple[str, str]]:
     return [(f"{name}-{number}", text) for number, text in enumerate(statements, 1)]
+
+
+def read_predictions(path: Path) -> dict[str, Prediction]:
+    """Proof records by id, from `pipeline.prove` or from any other prover."""
+    predictions = {}
+    for line, row in json_lines(path):
+        try:
+            proof = row["proof"] or {"nodes": [], "edges": []}
+            graph = Graph.of(proof["nodes"], proof["edges"])
+            prediction = Prediction(row.get("answer"), graph, row.get("verified") is True, row.get("statement"))
+            name = str(row["id"])
+        except (KeyError, TypeError, ValueError) as error:
+            message = 'it is no proof record; give it an "id", and a "proof" with "nodes" and "edges".'
+            raise UserError.at(path, line, message) from error
+        if predictions.setdefault(name, prediction) != prediction:
+            raise UserError.at(path, line, f"{name} has a different record on an earlier line; keep one of them.")
+    return predictions

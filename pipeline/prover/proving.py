@@ -13,7 +13,7 @@ from pipeline.prover.chaining import MAX_STEPS, TooLarge
 from pipeline.prover.english.meaning import Reading
 from pipeline.prover.english.sentences import split_sentences
 from pipeline.prover.english.wording import worded, worded_clause
-from pipeline.prover.inputs import Problem, read_problems
+from pipeline.prover.inputs import Prediction, Problem, read_predictions, read_problems
 from pipeline.prover.logic import DEFINED, Certainty, Clause, Literal
 from pipeline.prover.paraphrase.reader import WEIGHTS
 from pipeline.prover.proofs import NAF, Graph, Step
@@ -113,13 +113,22 @@ def check(
     rules: str | Sequence[str], statement: str, proof: Mapping[str, Any], *, open_world: bool = False
 ) -> str | None:
     """Why `proof`, with its `nodes` and `edges`, does not show how the statement stands; None if it does."""
-    theory = Theory(_sentences(rules), [statement], model=None)
-    if theory.troubles:
-        return f"it cannot be checked, because {theory.troubles[0]}"
-    if (reading := theory.statements[0]) is None or reading.goal is None:
-        return f"it cannot be checked, because the statement could not be read: {theory.unread_statements[0]}"
-    model = _Judge(theory, open_world).world(reading).model
-    return checker.fault(model, reading.goal.positive, Graph.of(proof["nodes"], proof["edges"]))
+    judge = _Judge(Theory(_sentences(rules), [statement], model=None), open_world)
+    return judge.fault(0, Prediction(None, Graph.of(proof["nodes"], proof["edges"])))
+
+
+def check_file(theories: str | Path, proofs: str | Path, *, open_world: bool = False) -> Iterator[tuple[str, str | None]]:
+    """The id of each record in `proofs`, with what is wrong with its proof or its answer, if anything."""
+    pending = read_predictions(Path(proofs))
+    typed = defaultdict(list)
+    for name, prediction in pending.items():
+        if isinstance(prediction.statement, str):
+            typed[name.rpartition("-")[0]].append((name, prediction.statement))
+    for problem in read_problems(Path(theories), must_ask=False):
+        asked = dict([*problem.statements, *typed[problem.id]])
+        judge = _Judge(Theory(problem.sentences, list(asked.values()), model=None), open_world)
+        yield from ((name, judge.fault(n, pending.pop(name))) for n, name in enumerate(asked) if name in pending)
+    yield from ((name, f"{theories} has no statement with this id") for name in pending)
 
 
 class _World:
@@ -193,6 +202,14 @@ class _Judge:
         verdict.verified = not verdict.notes
         verdict.theory, verdict.id = self.theory, name
         return verdict
+
+    def fault(self, position: int, prediction: Prediction) -> str | None:
+        verdict, reading = self.verdict(position, "", ""), self.theory.statements[position]
+        if not verdict.verified or reading is None or reading.goal is None:
+            return f"it cannot be checked: {verdict.notes[0]}"
+        if prediction.answer not in (None, verdict.answer):
+            return f"the answer is {verdict.answer}, not {prediction.answer}"
+        return checker.fault(self.world(reading).model, reading.goal.positive, prediction.graph)
 
     def _decide(self, text: str, reading: Reading) -> Verdict:
         assert reading.goal is not None

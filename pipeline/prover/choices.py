@@ -1,0 +1,89 @@
+"""Turns a multiple-choice question over a rule-base into one statement for each option, and finds the proved one."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pipeline.prover.english.sentences import split_sentences
+from pipeline.prover.proving import DISPROVED, PROVED, Verdict, prove
+
+_AUXILIARY = "is|are|was|were|does|do|did|can|may|must|should|will|has|have"
+_PREAMBLE = re.compile(r"^(?:according to|based on|given|from|using|under) (?:the|these|this)[\w ]*, ", re.IGNORECASE)
+_TRUTH_PROMPT = re.compile(
+    r"(?:is (?:the following|this|that|the)(?: statement)? )?true,? (?:or )?false(?:,? or \w+)?[:?.]? ?|^is it true that ",
+    re.IGNORECASE,
+)
+_BLANK = re.compile(r"_{2,}|\.{3}|…")
+_SUBJECT_QUESTION = re.compile(r"(?:who|what|(?:which|what) (?:one )?of (?:these|them|the following)(?: \w+s(?= (?:is|can|has) ))?|which \w+) (.+)")
+_OBJECT_QUESTION = re.compile(rf"(?:whom?|what|where|(?:what|which) \w+(?: of \w+)?) ((?:{_AUXILIARY}) .+?)(?: do)?")
+_NONE_OF_THEM = re.compile(r"none(?: of (?:the above|these|them))?|neither|nobody|no one|nothing")
+_UNKNOWN = re.compile(r"unknown|uncertain|maybe|can(?:not|'t) (?:be determined|tell|say)|not enough information")
+_YES, _NO = {"true", "yes"}, {"false", "no"}
+# A stem of only these words asks for the option that holds, and for nothing more particular.
+_NEUTRAL = frozenset(
+    """which what one of the these those this following statement statements claim claims sentence sentences option
+    options conclusion conclusions fact facts is are must can be been has we you do it true correct right valid holds
+    follows follow logically necessarily definitely concluded conclude inferred infer deduced deduce derived derive
+    proved proven prove provable derivable shown supported entailed implied drawn known know said from by according to
+    based on given in under rules rule passage text context information theory premises above below and choose select
+    pick that""".split()
+)
+
+
+class Choice(NamedTuple):
+    option: int
+    verdict: Verdict
+
+
+def proved_option(context: str, stem: str, options: Sequence[str]) -> Choice | None:
+    """The one option that has a verified derivation. None if no option or several have one, or anything is unclear."""
+    rules = split_sentences(context)
+    texts = [option.strip().rstrip(".") for option in options]
+    stem = _PREAMBLE.sub("", " ".join(stem.split()))
+    if all(text.lower() in _YES | _NO or _UNKNOWN.fullmatch(text.lower()) for text in texts):
+        return _yes_or_no(rules, stem, [text.lower() for text in texts])
+
+    *premises, question = [stem] if _BLANK.search(stem) else split_sentences(stem) or [""]
+    question = _PREAMBLE.sub("", question)
+    real = [n for n, text in enumerate(texts) if not _NONE_OF_THEM.fullmatch(text.lower())]
+    for frame, wanted in _frames(question):
+        verdicts = prove(rules + premises, [frame.replace("\0", texts[n]) for n in real], model=None)
+        if all(verdict.answer is not None for verdict in verdicts):
+            derived = [Choice(n, v) for n, v in zip(real, verdicts, strict=True) if _is_derived(v, wanted)]
+            if derived:
+                return derived[0] if len(derived) == 1 and all(verdict.verified for verdict in verdicts) else None
+    return None
+
+
+def _frames(question: str) -> list[tuple[str, str]]:
+    """Statements with a NUL where the option goes, each with the status that makes an option the answer."""
+    if _BLANK.search(question):
+        return [(_BLANK.sub("\0", question, count=1), PROVED)]
+    bare = question.rstrip("?:. ")
+    asked = bare[:1].lower() + bare[1:]
+    general, denials = re.subn(r"\b(?:false|incorrect|untrue|not (?:true|correct))\b", "true", asked.lower())
+    if denials <= 1 and _NEUTRAL.issuperset(re.findall(r"\w+", re.sub(r" about (?:the )?\w+$", "", general))):
+        return [("\0", DISPROVED if denials else PROVED)]
+    if not question.endswith("?"):
+        return [(f"{bare} \0", PROVED)]
+    frames = []
+    if match := _SUBJECT_QUESTION.fullmatch(asked):
+        frames.append(f"\0 {match[1]}")
+    if match := _OBJECT_QUESTION.fullmatch(asked):
+        frames += [f"{match[1]} \0", *[f"{match[1]} in \0"] * asked.startswith("where")]
+    return [(frame, PROVED) for frame in frames]
+
+
+def _yes_or_no(rules: list[str], stem: str, answers: list[str]) -> Choice | None:
+    *premises, statement = split_sentences(_TRUTH_PROMPT.sub("", stem)) or [""]
+    # Where "unknown" is on offer, what the text does not say is not false.
+    open_world = any(map(_UNKNOWN.fullmatch, answers))
+    [verdict] = prove(rules + premises, [statement], open_world=open_world, model=None)
+    matching = [n for n, answer in enumerate(answers) if answer in (_YES if verdict.answer else _NO)]
+    is_derived = _is_derived(verdict, PROVED) or _is_derived(verdict, DISPROVED)
+    return Choice(matching[0], verdict) if verdict.verified and is_derived and len(matching) == 1 else None
+
+
+def _is_derived(verdict: Verdict, status: str) -> bool:
+    """A derivation is real if it rests on at least one sentence."""
+    return verdict.status == status and any(isinstance(node, int) for node in verdict.graph.nodes)

@@ -1,0 +1,112 @@
+"""Vocabulary for generated theories, and the different ways in which English can put one clause."""
+
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pipeline.prover.english.wording import worded
+from pipeline.prover.english.words import article, base_form, third_person, word
+from pipeline.prover.logic import SLOT, Clause, Literal, is_variable
+
+_NAMES = "Ada Bruno Carmen Dmitri Elif Farid Greta Hiro Imani Jonas Kavya Luca Mei Noor Otto Priya Quinn Rosa Sven Tariq"
+_THINGS = """badger heron otter robot wizard tractor comet beetle lantern falcon pump sensor merchant glacier
+    snow_leopard sea_turtle night_guard fuel_tank river_boat"""
+_ADJECTIVES = """brave brittle calm clever damp dusty eager fragile gentle heavy hollow hungry loyal magnetic narrow noisy
+    patient polite rusty shiny shy sleepy smooth sour sticky tall toxic wealthy wild warm-blooded"""
+_CLASSES = "mammal reptile insect mineral engine vehicle artist pilot citizen predator conductor fungus witch spy"
+_VERBS = "admire avoid carry copy follow feed fear guard help push repair supply teach trust watch"
+_PHRASAL_VERBS = "depends_on lives_near listens_to looks_after works_with"
+_ABILITIES = "swim climb sing fly dig whistle hibernate glow"
+INVENTED_SHARE = 0.25
+
+
+class Vocabulary(NamedTuple):
+    entities: list[str]
+    properties: list[str]
+    relations: list[str]
+
+
+def draw_vocabulary(rng: random.Random, properties: int, relations: int) -> Vocabulary:
+    used: set[str] = set()
+
+    def draw(words: str) -> str:
+        known = [entry.replace("_", " ") for entry in words.split() if entry.replace("_", " ") not in used]
+        used.add(choice := rng.choice(known) if known and rng.random() > INVENTED_SHARE else _invent(rng, used))
+        return choice
+
+    def entity() -> str:
+        return draw(_NAMES).capitalize() if rng.random() < 0.5 else f"the {draw(_THINGS)}"
+
+    def property_() -> str:
+        if (roll := rng.random()) < 0.55:
+            return f"{SLOT} is {draw(_ADJECTIVES)}"
+        return f"{SLOT} can {draw(_ABILITIES)}" if roll < 0.7 else f"{SLOT} is {article(noun := draw(_CLASSES))} {noun}"
+
+    def relation() -> str:
+        verb = draw(_VERBS if rng.random() < 0.75 else _PHRASAL_VERBS)
+        return f"{SLOT} {verb if ' ' in verb else third_person(verb)} {SLOT}"
+
+    return Vocabulary([entity() for _ in range(4)], [property_() for _ in range(properties)], [relation() for _ in range(relations)])
+
+
+def _invent(rng: random.Random, used: set[str]) -> str:
+    while True:
+        syllables = (rng.choice("b bl d fr g gl k m n pl sn t v z".split()) + rng.choice("aeiou") for _ in range(2))
+        invented = "".join(syllables) + rng.choice(["b", "ck", "m", "mp", "n", "nt", "p", "sh", "x"])
+        if invented not in used and not word(invented).is_known:
+            return invented
+
+
+def sentence(literal: Literal) -> str:
+    return _finished(worded(literal))
+
+
+def phrased(clause: Clause, rng: random.Random) -> str:
+    """One of the wordings that fit the clause, whose only variable is a subject."""
+    if not clause.body:
+        return sentence(clause.head)
+    head, body = clause.head, clause.body
+    noun, pronoun = rng.choice([("something", "it"), ("someone", "they")])
+    claims = _claims([*body, head], noun, pronoun)
+    forms = [f"if {' and '.join(claims[:-1])} then {claims[-1]}", f"{rng.choice(['if', 'when'])} {' and '.join(claims[:-1])}, {claims[-1]}"]
+    if len(body) == 1 and is_variable(head.terms[0]) == is_variable(body[0].terms[0]):
+        forms.append(" if ".join(_claims([head, *body], noun, pronoun)))
+    if all(is_variable(literal.terms[0]) for literal in clause.literals):
+        conditions = " and ".join(map(_predicate, body))
+        forms.append(f"{rng.choice(['anything that', 'anyone who', 'everything that'])} {conditions} {_predicate(head)}")
+        words = [condition.predicate.split()[2:] for condition in body]
+        if all(c.predicate.startswith(f"{SLOT} is ") and not c.negated for c in body):
+            if all(len(parts) == 1 for parts in words):
+                forms.append(f"{rng.choice(['', 'all '])}{', '.join(parts[0] for parts in words)} things {_predicate(head, True)}")
+            elif len(body) == 1:
+                forms += [f"every {words[0][1]} {_predicate(head)}", f"{_plural(words[0][1])} {_predicate(head, True)}"]
+    return _finished(rng.choice(forms))
+
+
+def _claims(literals: Sequence[Literal], noun: str, pronoun: str) -> list[str]:
+    claims, subject = [], noun
+    for literal in literals:
+        if is_variable(literal.terms[0]):
+            claims.append(f"{subject} {_predicate(literal, subject == 'they', is_one=True)}")
+            subject = pronoun
+        else:
+            claims.append(worded(literal))
+    return claims
+
+
+def _predicate(literal: Literal, plural: bool = False, is_one: bool = False) -> str:
+    """`is_one` is for "they" said of one person, who is "a pilot" and not "pilots"."""
+    _, verb, *rest = worded(literal._replace(terms=(SLOT, *literal.terms[1:]))).split()
+    if plural and not verb.startswith("can"):
+        verb = "are" if verb == "is" else base_form(verb)
+        if verb == "are" and not is_one and rest[-2:-1] in (["a"], ["an"]):
+            rest[-2:] = [_plural(rest[-1])]
+    return " ".join([verb, *rest])
+
+
+def _plural(noun: str) -> str:
+    return "fungi" if noun == "fungus" else third_person(noun)
+
+
+def _finished(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."

@@ -1,0 +1,26 @@
+"""Proves the options of a question whose own passage is a rule-base."""
+
+from pipeline.questions import Question
+from pipeline.solvers.contract import Batch, Opinion
+
+
+class RulesSolver:
+    """Decides a question where exactly one option has a verified derivation, and otherwise abstains."""
+
+    def solve(self, batch: Batch) -> list[Opinion | None]:
+        return [self._opinion(question) if question.context.strip() else None for question in batch.questions]
+
+    def _opinion(self, question: Question) -> Opinion | None:
+        from pipeline.prover.choices import proved_option
+
+        if (choice := proved_option(question.context, question.stem, question.options)) is None:
+            return None
+        proof = choice.verdict.proof()
+        proof |= {
+            "option": question.labels[choice.option],
+            "statement": choice.verdict.statement,
+            "status": choice.verdict.status,
+            "verified": True,
+            "sentences": {str(step["node"]): step["sentence"] for step in proof["steps"] if "sentence" in step},
+        }
+        return Opinion([float(n == choice.option) for n in range(len(question.options))], proof=proof, decisive=True)
