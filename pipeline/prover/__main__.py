@@ -15,14 +15,18 @@ def parse_arguments() -> Namespace:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     generating = commands.add_parser("generate", help="write theories and gold proofs in RuleTaker's format")
-    generating.add_argument("-o", "--output", type=Path, required=True, metavar="NAME.jsonl", help="and meta-NAME.jsonl")
+    generating.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="NAME.jsonl", help="and meta-NAME.jsonl"
+    )
     generating.add_argument("--theories", type=int, default=1000, metavar="N", help="default: %(default)s")
     generating.add_argument("--depth", type=int, default=5, metavar="D", help="of the deepest proof (default: 5)")
     generating.add_argument("--seed", type=int, default=0)
     generating.set_defaults(run=generate)
 
     training = commands.add_parser("train", help="fit the paraphrase model")
-    training.add_argument("maps", type=Path, nargs="+", metavar="MAPPINGS.tsv", help="ParaRules' sentence-to-logic maps")
+    training.add_argument(
+        "maps", type=Path, nargs="+", metavar="MAPPINGS.tsv", help="ParaRules' sentence-to-logic maps"
+    )
     training.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL.safetensors")
     training.add_argument("--seed", type=int, default=0)
     training.set_defaults(run=train)

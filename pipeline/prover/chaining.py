@@ -16,11 +16,11 @@ Column = tuple[Relation, tuple[str, ...]]
 # For each variable, the entities that it can still stand for. The variables are independent of each other.
 Masks = dict[str, int]
 
-MAX_STEPS = 5_000_000
+MAX_STEPS = 3_000_000
 
 
 class TooLarge(Exception):
-    """Reasoning would take more than MAX_STEPS."""
+    """Reasoning would take more steps than it is allowed."""
 
 
 class Pattern(NamedTuple):
@@ -117,7 +117,8 @@ class Chainer:
         self.everything = (1 << len(entities)) - 1
         self.open_world = open_world
         self.by_subject: set[Relation] = set()
-        self.steps = 0
+        self.steps_left = MAX_STEPS
+        self.applications_left = MAX_STEPS
 
     def entity(self, mask: int) -> str:
         """The first entity in the mask."""
@@ -129,7 +130,9 @@ class Chainer:
 
     def compile(self, clause: Clause) -> Rule:
         head, known = self.pattern(clause.head), self.bit
-        rule = Rule(clause, head, [], [], [], {term: self.domain for term in clause.head.terms if term not in known}, [])
+        rule = Rule(
+            clause, head, [], [], [], {term: self.domain for term in clause.head.terms if term not in known}, []
+        )
         bound = []
         for condition in clause.body:
             free = [term for term in condition.terms if term not in known]
@@ -178,7 +181,8 @@ class Chainer:
         blocked: Table,
         causes: dict[Column, list[Cause]] | None,
     ) -> Table:
-        self._spend(len(rules))
+        self.applications_left -= len(rules)
+        self.spend(len(rules))
         found = [(rule, masks) for rule in rules for masks in self.solutions(rule, rule.start, table, blocked, news)]
         added = Table(self.by_subject)
         for rule, masks in found:
@@ -216,7 +220,7 @@ class Chainer:
                 )
             ]
         for variable in rule.unjoined:
-            self._spend(sum(masks[variable].bit_count() for masks in found))
+            self.spend(sum(masks[variable].bit_count() for masks in found))
             found = [{**masks, variable: bit} for masks in found for bit in bits(masks[variable])]
         if rule.absences:
             return [masks for masks in found if self._narrow_by_absences(rule, masks, blocked)]
@@ -251,7 +255,7 @@ class Chainer:
             candidates = table.rows.get((relation, subjects.bit_length()), ())
         if len(terms) == 1 and masks[terms[0]].bit_count() < len(candidates):
             candidates = [(self.entity(one),) for one in bits(masks[terms[0]])]
-        self._spend(len(candidates))
+        self.spend(len(candidates))
         found = []
         for objects in candidates:
             if not (holders := subjects & table.masks.get((relation, objects), 0)):
@@ -270,7 +274,7 @@ class Chainer:
         relation, terms = column
         return relation, tuple([self.entity(masks[term]) if term in masks else term for term in terms])
 
-    def _spend(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > MAX_STEPS:
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0 or self.applications_left < 0:
             raise TooLarge

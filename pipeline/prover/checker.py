@@ -104,7 +104,15 @@ def _chain_fault(model: Model, atom: Literal, proof: Graph) -> str | None:
     if len(chain) != len(proof.nodes) or len(proof.edges) != max(len(chain) - 1, 0):
         return "the statement is not derivable, and the graph is not a chain of rules"
 
-    atoms = {atom, *(condition for sentence, conditions in _failures(model, [atom]) if sentence == DEFINED for condition in conditions)}
+    atoms = {
+        atom,
+        *(
+            condition
+            for sentence, conditions in _failures(model, [atom])
+            if sentence == DEFINED
+            for condition in conditions
+        ),
+    }
     if not chain and all(_failures(model, [goal]) for goal in atoms):
         return "a rule concludes the statement, so the failure chain cannot be empty"
     for node in chain:

@@ -5,28 +5,32 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pipeline.prover.english.sentences import split_sentences
+from pipeline.prover.english.vocabulary import word_set
 from pipeline.prover.proving import DISPROVED, PROVED, Verdict, prove
 
 _AUXILIARY = "is|are|was|were|does|do|did|can|may|must|should|will|has|have"
 _PREAMBLE = re.compile(r"^(?:according to|based on|given|from|using|under) (?:the|these|this)[\w ]*, ", re.IGNORECASE)
 _TRUTH_PROMPT = re.compile(
-    r"(?:is (?:the following|this|that|the)(?: statement)? )?true,? (?:or )?false(?:,? or \w+)?[:?.]? ?|^is it true that ",
+    r"(?:is (?:the following|this|that|the)(?: statement)? )?true,? (?:or )?false(?:,? or \w+)?[:?.]? ?"
+    r"|^is it true that ",
     re.IGNORECASE,
 )
 _BLANK = re.compile(r"_{2,}|\.{3}|…")
-_SUBJECT_QUESTION = re.compile(r"(?:who|what|(?:which|what) (?:one )?of (?:these|them|the following)(?: \w+s(?= (?:is|can|has) ))?|which \w+) (.+)")
+_SUBJECT_QUESTION = re.compile(
+    r"(?:who|what|(?:which|what) (?:one )?of (?:these|them|the following)(?: \w+s(?= (?:is|can|has) ))?|which \w+) (.+)"
+)
 _OBJECT_QUESTION = re.compile(rf"(?:whom?|what|where|(?:what|which) \w+(?: of \w+)?) ((?:{_AUXILIARY}) .+?)(?: do)?")
 _NONE_OF_THEM = re.compile(r"none(?: of (?:the above|these|them))?|neither|nobody|no one|nothing")
 _UNKNOWN = re.compile(r"unknown|uncertain|maybe|can(?:not|'t) (?:be determined|tell|say)|not enough information")
 _YES, _NO = {"true", "yes"}, {"false", "no"}
 # A stem of only these words asks for the option that holds, and for nothing more particular.
-_NEUTRAL = frozenset(
+_NEUTRAL = word_set(
     """which what one of the these those this following statement statements claim claims sentence sentences option
-    options conclusion conclusions fact facts is are must can be been has we you do it true correct right valid holds
-    follows follow logically necessarily definitely concluded conclude inferred infer deduced deduce derived derive
-    proved proven prove provable derivable shown supported entailed implied drawn known know said from by according to
-    based on given in under rules rule passage text context information theory premises above below and choose select
-    pick that""".split()
+    options conclusion conclusions fact facts is are must can be been has we you do it true correct right valid
+    holds follows follow logically necessarily definitely concluded conclude inferred infer deduced deduce
+    derived derive proved proven prove provable derivable shown supported entailed implied drawn known know said
+    from by according to based on given in under rules rule passage text context information theory premises
+    above below and choose select pick that"""
 )
 
 

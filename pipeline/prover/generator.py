@@ -68,7 +68,11 @@ class _Theory:
         self.rng, self.entities = rng, vocabulary.entities
         self.negation = 0.15 * has_negation
         self.patterns = [Literal(predicate, (_SOMEONE,)) for predicate in vocabulary.properties]
-        self.patterns += [Literal(predicate, (_SOMEONE, e)) for predicate in vocabulary.relations for e in rng.sample(self.entities, 2)]
+        self.patterns += [
+            Literal(predicate, (_SOMEONE, e))
+            for predicate in vocabulary.relations
+            for e in rng.sample(self.entities, 2)
+        ]
 
         # A planted chain makes deep proofs likely; the rest is noise, which may still cut the chain short.
         hero, chain = rng.choice(self.entities), rng.sample(self.patterns, depth + 1)
@@ -78,7 +82,9 @@ class _Theory:
         for condition, head in pairwise(chain):
             extra = rng.choice(side)
             is_given = _of(extra, hero) in facts
-            body = [condition] + [extra if is_given else extra.opposite] * (rng.random() < 0.5 and (is_given or has_negation))
+            body = [condition] + [extra if is_given else extra.opposite] * (
+                rng.random() < 0.5 and (is_given or has_negation)
+            )
             rules.append(Clause(head, tuple(rng.sample(body, len(body)))))
         facts += [self._literal(rng.choice(self.entities), self.negation / 2) for _ in range(rng.randint(3, 9))]
         rules += [self._rule() for _ in range(rng.randint(1, 4))]
@@ -126,7 +132,9 @@ class _Theory:
             rules = [f"{self._name(step.clause)} <- " for step in reversed(proofs.failure(model, atom)) if step.clause]
             proof = f"[@{len(rules)}: {sentence(atom)}[CWA. Example of deepest failure = ({''.join(rules)}FAIL)]]"
             strategy = "inv-" * (number % 2) + ("rconc" if rules else "random")
-            questions.append(_question(atom.opposite if number % 2 else atom, bool(number % 2), len(rules), "", strategy, proof))
+            questions.append(
+                _question(atom.opposite if number % 2 else atom, bool(number % 2), len(rules), "", strategy, proof)
+            )
         return questions
 
     def _trees(self, literal: Literal, above: frozenset[Literal]) -> list[str]:
@@ -155,8 +163,15 @@ class _Theory:
             }
             for n, question in enumerate(questions, 1)
         ]
-        row = {"id": name, "context": " ".join(texts[n] for n in order), "meta": {"sentenceScramble": [n + 1 for n in order]}}
-        parts = [(self._name(c), {"text": text, "representation": _notation(c)}) for c, text in zip(self.clauses, texts, strict=True)]
+        row = {
+            "id": name,
+            "context": " ".join(texts[n] for n in order),
+            "meta": {"sentenceScramble": [n + 1 for n in order]},
+        }
+        parts = [
+            (self._name(c), {"text": text, "representation": _notation(c)})
+            for c, text in zip(self.clauses, texts, strict=True)
+        ]
         meta = {"id": name, "maxD": depth, "NFact": self.facts, "NRule": len(parts) - self.facts}
         gold = {"triples": dict(parts[: self.facts]), "rules": dict(parts[self.facts :])}
         return row | {"questions": asked}, meta | gold | {"questions": {f"Q{n}": q for n, q in enumerate(questions, 1)}}

@@ -57,7 +57,9 @@ def read_examples(path: Path) -> Iterator[Example]:
             ]
             yield Example(problem_from(row, str(line)), gold)
         except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
-            raise UserError.at(path, line, f"it does not match its gold proofs ({error!r}); use a RuleTaker split.") from error
+            raise UserError.at(
+                path, line, f"it does not match its gold proofs ({error!r}); use a RuleTaker split."
+            ) from error
 
 
 def read_paraphrase_map(path: Path) -> dict[str, list[Paraphrase]]:

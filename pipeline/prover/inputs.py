@@ -87,7 +87,7 @@ def _numbered(name: str, statements: Sequence[str]) -> list[tuple[str, str]]:
 
 def read_predictions(path: Path) -> dict[str, Prediction]:
     """Proof records by id, from `pipeline.prove` or from any other prover."""
-    predictions = {}
+    predictions: dict[str, Prediction] = {}
     for line, row in json_lines(path):
         try:
             proof = row["proof"] or {"nodes": [], "edges": []}

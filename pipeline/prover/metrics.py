@@ -39,7 +39,9 @@ def summarise(pairs: Iterable[tuple[Prediction, Gold]]) -> dict[str, Any]:
         raise UserError("the split has no questions; name one that has.")
 
     def row(counts: Counter[str]) -> dict[str, Any]:
-        return {"count": counts["count"]} | {m: {"right": counts[m], **accuracy(counts[m], counts["count"])} for m in METRICS}
+        return {"count": counts["count"]} | {
+            m: {"right": counts[m], **accuracy(counts[m], counts["count"])} for m in METRICS
+        }
 
     total = sum(by_depth.values(), Counter[str]())
     verified = {"count": total["verified"], "right": total["verified right"]}

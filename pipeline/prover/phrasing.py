@@ -4,19 +4,23 @@ import random
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pipeline.prover.english.links import class_name
 from pipeline.prover.english.wording import worded
 from pipeline.prover.english.words import article, base_form, third_person, word
 from pipeline.prover.logic import SLOT, Clause, Literal, is_variable
 
-_NAMES = "Ada Bruno Carmen Dmitri Elif Farid Greta Hiro Imani Jonas Kavya Luca Mei Noor Otto Priya Quinn Rosa Sven Tariq"
+_NAMES = (
+    "Ada Bruno Carmen Dmitri Elif Farid Greta Hiro Imani Jonas Kavya Luca Mei Noor Otto Priya Quinn Rosa Sven Tariq"
+)
 _THINGS = """badger heron otter robot wizard tractor comet beetle lantern falcon pump sensor merchant glacier
     snow_leopard sea_turtle night_guard fuel_tank river_boat"""
-_ADJECTIVES = """brave brittle calm clever damp dusty eager fragile gentle heavy hollow hungry loyal magnetic narrow noisy
-    patient polite rusty shiny shy sleepy smooth sour sticky tall toxic wealthy wild warm-blooded"""
+_ADJECTIVES = """brave brittle calm clever damp dusty eager fragile gentle heavy hollow hungry loyal magnetic narrow
+    noisy patient polite rusty shiny shy sleepy smooth sour sticky tall toxic wealthy wild warm-blooded"""
 _CLASSES = "mammal reptile insect mineral engine vehicle artist pilot citizen predator conductor fungus witch spy"
 _VERBS = "admire avoid carry copy follow feed fear guard help push repair supply teach trust watch"
 _PHRASAL_VERBS = "depends_on lives_near listens_to looks_after works_with"
 _ABILITIES = "swim climb sing fly dig whistle hibernate glow"
+_ONSETS = "b bl d fr g gl k m n pl sn t v z"
 INVENTED_SHARE = 0.25
 
 
@@ -46,12 +50,14 @@ def draw_vocabulary(rng: random.Random, properties: int, relations: int) -> Voca
         verb = draw(_VERBS if rng.random() < 0.75 else _PHRASAL_VERBS)
         return f"{SLOT} {verb if ' ' in verb else third_person(verb)} {SLOT}"
 
-    return Vocabulary([entity() for _ in range(4)], [property_() for _ in range(properties)], [relation() for _ in range(relations)])
+    return Vocabulary(
+        [entity() for _ in range(4)], [property_() for _ in range(properties)], [relation() for _ in range(relations)]
+    )
 
 
 def _invent(rng: random.Random, used: set[str]) -> str:
     while True:
-        syllables = (rng.choice("b bl d fr g gl k m n pl sn t v z".split()) + rng.choice("aeiou") for _ in range(2))
+        syllables = (rng.choice(_ONSETS.split()) + rng.choice("aeiou") for _ in range(2))
         invented = "".join(syllables) + rng.choice(["b", "ck", "m", "mp", "n", "nt", "p", "sh", "x"])
         if invented not in used and not word(invented).is_known:
             return invented
@@ -68,18 +74,26 @@ def phrased(clause: Clause, rng: random.Random) -> str:
     head, body = clause.head, clause.body
     noun, pronoun = rng.choice([("something", "it"), ("someone", "they")])
     claims = _claims([*body, head], noun, pronoun)
-    forms = [f"if {' and '.join(claims[:-1])} then {claims[-1]}", f"{rng.choice(['if', 'when'])} {' and '.join(claims[:-1])}, {claims[-1]}"]
+    forms = [
+        f"if {' and '.join(claims[:-1])} then {claims[-1]}",
+        f"{rng.choice(['if', 'when'])} {' and '.join(claims[:-1])}, {claims[-1]}",
+    ]
     if len(body) == 1 and is_variable(head.terms[0]) == is_variable(body[0].terms[0]):
         forms.append(" if ".join(_claims([head, *body], noun, pronoun)))
     if all(is_variable(literal.terms[0]) for literal in clause.literals):
         conditions = " and ".join(map(_predicate, body))
-        forms.append(f"{rng.choice(['anything that', 'anyone who', 'everything that'])} {conditions} {_predicate(head)}")
-        words = [condition.predicate.split()[2:] for condition in body]
+        forms.append(
+            f"{rng.choice(['anything that', 'anyone who', 'everything that'])} {conditions} {_predicate(head)}"
+        )
+        words = [condition.predicate.removeprefix(f"{SLOT} is ") for condition in body]
         if all(c.predicate.startswith(f"{SLOT} is ") and not c.negated for c in body):
-            if all(len(parts) == 1 for parts in words):
-                forms.append(f"{rng.choice(['', 'all '])}{', '.join(parts[0] for parts in words)} things {_predicate(head, True)}")
+            if not any(class_name(condition.predicate) for condition in body):
+                forms.append(f"{rng.choice(['', 'all '])}{', '.join(words)} things {_predicate(head, True)}")
             elif len(body) == 1:
-                forms += [f"every {words[0][1]} {_predicate(head)}", f"{_plural(words[0][1])} {_predicate(head, True)}"]
+                forms += [
+                    f"every {class_name(body[0].predicate)} {_predicate(head)}",
+                    f"{_plural(class_name(body[0].predicate))} {_predicate(head, True)}",
+                ]
     return _finished(rng.choice(forms))
 
 
@@ -99,8 +113,8 @@ def _predicate(literal: Literal, plural: bool = False, is_one: bool = False) -> 
     _, verb, *rest = worded(literal._replace(terms=(SLOT, *literal.terms[1:]))).split()
     if plural and not verb.startswith("can"):
         verb = "are" if verb == "is" else base_form(verb)
-        if verb == "are" and not is_one and rest[-2:-1] in (["a"], ["an"]):
-            rest[-2:] = [_plural(rest[-1])]
+        if verb == "are" and not is_one and (name := class_name(literal.predicate)):
+            rest = ["not"] * literal.negated + [_plural(name)]
     return " ".join([verb, *rest])
 
 

@@ -40,17 +40,17 @@ def derivation(model: Model, goal: Literal) -> list[Step]:
     """A shallowest derivation. Premises come before their use, each once, and the goal is last."""
     steps: list[Step] = []
     position: dict[Literal, int] = {}
-    stack = [model.cause(goal)]
+    stack = [model.cause(goal, goal.terms[0])]
     while stack:
         clause = stack[-1]
         if (missing := next((c for c in clause.body if c not in position), None)) is None:
-            position[clause.head] = len(steps)
             steps.append(Step(stack.pop().head, True, clause, tuple([position[c] for c in clause.body])))
+            position[clause.head] = len(steps) - 1
         elif model.is_absence(missing):
             position[missing] = len(steps)
             steps.append(Step(missing, True))
         else:
-            stack.append(model.cause(missing))
+            stack.append(model.cause(missing, goal.terms[0]))
     return steps
 
 

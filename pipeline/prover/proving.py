@@ -55,7 +55,9 @@ class Verdict:
         nodes, edges = self.graph
         return {
             "nodes": sorted(nodes, key=_node_order),
-            "edges": [list(edge) for edge in sorted(edges, key=lambda edge: (_node_order(edge[1]), _node_order(edge[0])))],
+            "edges": [
+                list(edge) for edge in sorted(edges, key=lambda edge: (_node_order(edge[1]), _node_order(edge[0])))
+            ],
             "steps": [self._step_record(step) for step in self.steps],
         }
 
@@ -105,7 +107,9 @@ def prove_file(
 
 
 def prove_problem(problem: Problem, *, open_world: bool = False, model: Path | None = WEIGHTS) -> list[Verdict]:
-    judge = _Judge(Theory(problem.sentences, [text for _, text in problem.statements], model, problem.ranks), open_world)
+    judge = _Judge(
+        Theory(problem.sentences, [text for _, text in problem.statements], model, problem.ranks), open_world
+    )
     return [judge.verdict(position, name, text) for position, (name, text) in enumerate(problem.statements)]
 
 
@@ -117,7 +121,9 @@ def check(
     return judge.fault(0, Prediction(None, Graph.of(proof["nodes"], proof["edges"])))
 
 
-def check_file(theories: str | Path, proofs: str | Path, *, open_world: bool = False) -> Iterator[tuple[str, str | None]]:
+def check_file(
+    theories: str | Path, proofs: str | Path, *, open_world: bool = False
+) -> Iterator[tuple[str, str | None]]:
     """The id of each record in `proofs`, with what is wrong with its proof or its answer, if anything."""
     pending = read_predictions(Path(proofs))
     typed = defaultdict(list)
@@ -183,7 +189,9 @@ class _Judge:
         if key not in self.worlds:
             self.worlds[key] = None
             clauses = self.theory.clauses + [Clause(literal, (), DEFINED) for literal in reading.assumptions]
-            self.worlds[key] = _World(clauses, self.theory.domain + [reading.member] * bool(reading.member), self.open_world)
+            self.worlds[key] = _World(
+                clauses, self.theory.domain + [reading.member] * bool(reading.member), self.open_world
+            )
         if (world := self.worlds[key]) is None:
             raise TooLarge
         return world
@@ -233,6 +241,9 @@ class _Judge:
         if truth or denial:
             status = CONTRADICTED if truth and denial else PROVED if answer else DISPROVED
             steps = proofs.derivation(model, atom if truth else atom.opposite)
+            defaults = [s.literal for s in steps if s.clause is None and reading.member in s.literal.terms]
+            if defaults := [literal for literal in defaults if literal not in reading.assumptions]:
+                notes.append(f"it holds of a typical member, by assuming that {worded(defaults[0])}")
         else:
             status, steps = NOT_DERIVABLE, proofs.failure(model, atom)
             answer = UNKNOWN if self.open_world else answer
@@ -247,7 +258,9 @@ class _Judge:
         def holds(entity: str) -> bool:
             return any(all(model.holds(c.substitute({member: entity})) for c in option) for option in options)
 
-        named = [e for e in self.theory.domain if all(model.holds(a.substitute({member: e})) for a in reading.assumptions)]
+        named = [
+            e for e in self.theory.domain if all(model.holds(a.substitute({member: e})) for a in reading.assumptions)
+        ]
         differing = [entity for entity in named if holds(entity) != holds(member)]
         # One member that lacks the property is enough to make a general statement false.
         return differing[0] if differing and (holds(member) or len(differing) == len(named)) else None

@@ -6,11 +6,11 @@ from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import product
 
-from pipeline.prover.chaining import Cause, Chainer, Column, Program, Rule, Table, bits
+from pipeline.prover.chaining import MAX_STEPS, Cause, Chainer, Column, Program, Rule, Table, TooLarge, bits
 from pipeline.prover.logic import IMPLIED, Clause, Literal, constants
 
-# A theory that needs more has a long chain of negations, and is solved a component at a time.
-WHOLE_THEORY_ALTERNATIONS = 6
+# A theory that needs more has long chains, of negations or of rules, and is solved a component at a time.
+WHOLE_THEORY_ALTERNATIONS, WHOLE_THEORY_APPLICATIONS = 8, 150_000
 
 
 class Model:
@@ -37,7 +37,12 @@ class Model:
         self._sure = Program([self._chainer.compile(clause) for clause in clauses])
         self._all = Program([*self._sure.rules, *map(self._chainer.compile, unsure)]) if unsure else self._sure
         self._causes: dict[Column, list[Cause]] = {}
-        self._true, self._possible = self._solve()
+        self._chainer.applications_left = WHOLE_THEORY_APPLICATIONS
+        try:
+            self._true, self._possible = self._solve()
+        except TooLarge:
+            self._chainer.applications_left = MAX_STEPS
+            self._true, self._possible = self._solve_by_components()
 
     def truth(self, atom: Literal) -> bool | None:
         """Whether the atom, or if negated its explicit negation, is derivable. None where that is undefined."""
@@ -67,20 +72,25 @@ class Model:
     def undefined_predicates(self) -> set[str]:
         return {column[0][0] for column, mask in self._possible.masks.items() if mask != self._true.masks.get(column)}
 
-    def cause(self, atom: Literal) -> Clause:
-        """The ground clause at the root of a shallowest derivation of a derivable atom."""
+    def cause(self, atom: Literal, about: str) -> Clause:
+        """The ground clause that first derived an atom. Where any of several entities would do, `about` is taken."""
         column, subject, bit = self._chainer.pattern(atom)
         causes = self._causes[column]
         _, rule, masks = causes[bisect_left(causes, True, key=lambda cause: bool(cause.mask & bit))]
         if not masks:
             return rule.clause
-        binding = {variable: self._chainer.entity(mask) for variable, mask in masks.items()}
+        preferred = self._chainer.bit[about]
+        binding = {variable: self._chainer.entity(mask & preferred or mask) for variable, mask in masks.items()}
         return rule.clause.substitute({**binding, rule.head.subject: subject})
 
     def supports(self, atom: Literal) -> Iterator[Clause]:
         """Every ground clause that concludes the atom and whose conditions hold."""
+        self._chainer.steps_left = MAX_STEPS
         for rule, binding in self._concluding(atom):
-            start = {v: mask & self._chainer.bit.get(binding[v], 0) if v in binding else mask for v, mask in rule.start.items()}
+            start = {
+                v: mask & self._chainer.bit.get(binding[v], 0) if v in binding else mask
+                for v, mask in rule.start.items()
+            }
             if all(start.values()):
                 for masks in self._chainer.solutions(rule, start, self._true, self._possible):
                     for values in product(*(map(self._chainer.entity, bits(mask)) for mask in masks.values())):
@@ -115,7 +125,7 @@ class Model:
         return (Literal(predicate, (self._chainer.entity(bit), *objects), negated) for bit in bits(mask))
 
     def _solve(self) -> tuple[Table, Table]:
-        """What is surely true, and what is not surely false. Each is the consequence of denying what the other lacks."""
+        """What is surely true, and what is not surely false. Each follows from denying what the other lacks."""
         denied = {absence.column[0] for rule in self._all.rules for absence in rule.absences}
 
         def denials(table: Table) -> dict[Column, int]:
@@ -135,21 +145,25 @@ class Model:
                 return true, true
             if denials(true) == before:
                 return true, possible
-        possible = self._possible_by_components()
-        return derive(self._sure, possible), possible
+        raise TooLarge
 
-    def _possible_by_components(self) -> Table:
-        true, possible, saturate = self._table(), self._table(), self._chainer.saturate
-        rules = self._all.rules
+    def _solve_by_components(self) -> tuple[Table, Table]:
+        """Visits each rule once if no cycle runs through it, but does not find the shallowest derivations."""
+        self._causes = {}
+        rules, saturate = self._all.rules, self._chainer.saturate
+        is_definite = self._all is self._sure and not any(rule.absences for rule in rules)
+        true = self._table()
+        possible = true if is_definite else self._table()
         for numbers, denies_itself in _components([rule.clause for rule in rules]):
             every = Program([rules[number] for number in numbers])
             sure = Program([rules[number] for number in numbers if number < len(self._sure.rules)])
             while denies_itself:
                 before = dict(true.masks)
-                if saturate(sure, true, saturate(every, possible.copy(), true)).masks == before:
+                self._chainer.spend(len(before))
+                if saturate(sure, true, saturate(every, possible.copy(), true), self._causes).masks == before:
                     break
-            saturate(sure, true, saturate(every, possible, true))
-        return possible
+            saturate(sure, true, possible if is_definite else saturate(every, possible, true), self._causes)
+        return true, possible
 
     def _table(self) -> Table:
         return Table(self._chainer.by_subject)

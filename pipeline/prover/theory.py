@@ -39,7 +39,11 @@ class Theory:
     """
 
     def __init__(
-        self, sentences: Sequence[str], statements: Sequence[str], model: Path | None = WEIGHTS, ranks: Sequence[int] = ()
+        self,
+        sentences: Sequence[str],
+        statements: Sequence[str],
+        model: Path | None = WEIGHTS,
+        ranks: Sequence[int] = (),
     ) -> None:
         self.sentences = sentences
         owners, pieces = [], []

@@ -22,7 +22,9 @@ class Assembly(NamedTuple):
 
 
 def assemble(sentences: Sequence[Reading | None], statements: Sequence[Reading | None]) -> Assembly:
-    doubts = defaultdict(list, {n: list(reading.doubts) for n, reading in enumerate(sentences) if reading and reading.doubts})
+    doubts = defaultdict(
+        list, {n: list(reading.doubts) for n, reading in enumerate(sentences) if reading and reading.doubts}
+    )
     spelling = _spelling(sentences, statements, doubts)
     if spelling:
         sentences, statements = ([r and _respelled(r, spelling) for r in part] for part in (sentences, statements))
@@ -32,7 +34,8 @@ def assemble(sentences: Sequence[Reading | None], statements: Sequence[Reading |
 
     stated = [Clause(c.head, c.body, n, *c[3:]) for n, reading in told for c in reading.clauses if c.sentence >= 0]
     implied = list({clause: None for reading in readings for clause in reading.clauses if clause.sentence < 0})
-    questions = [literal for reading in asked for literal in (reading.goal, *reading.assumptions) if literal]
+    assumed = [literal for reading in asked for literal in reading.assumptions]
+    questions = [reading.goal for reading in asked if reading.goal] + assumed
     tested = [condition for clause in (*stated, *implied) for condition in clause.body] + questions
     wanted = {literal.predicate for literal in tested}
     stated += [c._replace(sentence=n) for n, reading in told for c in reading.if_asked if c.head.predicate in wanted]
@@ -51,7 +54,7 @@ def assemble(sentences: Sequence[Reading | None], statements: Sequence[Reading |
         *kinds,
         *compounds,
         *links.similar_predicates(plain, stated),
-        *links.similar_entities(domain, [*asserted, *tested], {literal.predicate for literal in asserted}),
+        *links.similar_entities(domain, [*asserted, *tested], {literal.predicate for literal in (*asserted, *assumed)}),
         *links.quantities(asserted, tested),
         *_possessions(readings, domain, predicates),
     ]
@@ -62,6 +65,9 @@ def assemble(sentences: Sequence[Reading | None], statements: Sequence[Reading |
     clauses += _unnamed_members(clauses)
     clauses = _with_unasserted_classes(clauses, readings, domain)
     _doubt_shared_stand_ins(told, stated, doubts)
+    # The "care" of "takes care of" is not among the things that "something" ranges over.
+    subjects = {literal.terms[0] for literal in (*asserted, *tested)}
+    domain = [entity for entity in domain if entity in subjects or entity.startswith("the ") or not entity.islower()]
     return Assembly(clauses, domain, list(statements), dict(doubts))
 
 
@@ -83,7 +89,11 @@ def _spelling(
             spelling[term] = preferred[noun]
             if introduced.setdefault(noun, term) != term and preferred[noun].startswith("the "):
                 doubts[n].append(f'"{preferred[noun]}" can be the one in this sentence or the one in another')
+    # "Rose" need not be "the rose".
+    names = {term for term in terms if term.istitle() and spelling[term] == f"the {term.lower()}"}
     for n, reading in enumerate(sentences):
+        if reading and names and (both := [k.head.terms[0] for k in reading.kinds if k.head.terms[0] in names]):
+            doubts[n].append(f'"{both[0]}" was taken to be "{spelling[both[0]]}"')
         if reading and any(letter.lower() in preferred for letter in VARIABLE_LETTERS):
             used = {term for clause in reading.clauses for literal in clause.literals for term in literal.terms}
             if letters := [x for x in VARIABLE_LETTERS if f"?{x.lower()}" in used and x.lower() in preferred]:
@@ -103,7 +113,7 @@ def _respelled(reading: Reading, spelling: dict[str, str]) -> Reading:
 
 
 def _relevant_kinds(readings: Iterable[Reading], predicates: set[str]) -> list[Clause]:
-    """"The cat" is a cat, which matters only where cats are spoken of; and "the red box" may be red."""
+    """That "the cat" is a cat, which matters only where cats are spoken of; and "the red box" may be red."""
     nouns = {name.split()[-1] for predicate in predicates if (name := class_name(predicate))}
     kinds = []
     for kind in {kind: None for reading in readings for kind in reading.kinds}:
@@ -119,6 +129,9 @@ def _relevant_kinds(readings: Iterable[Reading], predicates: set[str]) -> list[C
 def _possessions(readings: Iterable[Reading], domain: Sequence[str], predicates: set[str]) -> Iterator[Clause]:
     """Gives every named entity the battery that "its battery" speaks of."""
     spelled = {entity_key(entity): entity for entity in domain}
+    if (has := f"{SLOT} has {SLOT}") in predicates:
+        owners = ((owned.rpartition("'s ")[0], owned) for owned in domain if "'s " in owned)
+        yield from (Clause(Literal(has, (spelled.get(entity_key(a), a), b)), certainty=LIKELY) for a, b in owners)
     for noun in {noun: None for reading in readings for noun in reading.owned}:
         link = Literal(possession(noun), ("?owner", "?owned"))
         for owner in domain:
@@ -127,7 +140,7 @@ def _possessions(readings: Iterable[Reading], domain: Sequence[str], predicates:
         if (relation := f"{class_of(noun)} of {SLOT}") in predicates:
             yield Clause(link, (Literal(relation, ("?owned", "?owner")),))
         if class_of(noun) in predicates:
-            having = Literal(f"{SLOT} has {SLOT}", link.terms), Literal(class_of(noun), ("?owned",))
+            having = Literal(has, link.terms), Literal(class_of(noun), ("?owned",))
             yield Clause(link, having)
 
 
@@ -141,8 +154,10 @@ def _split(clause: Clause, parts: dict[str, list[str]]) -> Iterator[Clause]:
     return (clause._replace(head=head, body=body) for head in pieces(clause.head))
 
 
-def _generic_definites(stated: Sequence[Clause], questions: Sequence[Literal], domain: Sequence[str]) -> Iterator[Clause]:
-    """"If the animal has fur then it is a mammal" may be about any animal, where no fact is about "the animal"."""
+def _generic_definites(
+    stated: Sequence[Clause], questions: Sequence[Literal], domain: Sequence[str]
+) -> Iterator[Clause]:
+    """Where no fact is about "the animal", "if the animal has fur then it is a mammal" may be about any."""
     anchored = set(constants(clause.head for clause in stated if not clause.body))
     loose = {e for e in domain if e not in anchored and (e.startswith("the ") or len(e) == 1)}
     if not loose:
@@ -153,20 +168,22 @@ def _generic_definites(stated: Sequence[Clause], questions: Sequence[Literal], d
         shared = [e for e in constants(clause.body) if e in loose and (e in clause.head.terms or len(e) == 1)]
         guards = [Literal(class_of(entity_key(e)), (e,)) for e in shared if class_of(entity_key(e)) in classes]
         if shared and (guards or has_names):
-            is_likely = guards or (set(shared).isdisjoint(constants(questions)) and not all(c.negated for c in clause.body))
+            is_likely = guards or (
+                set(shared).isdisjoint(constants(questions)) and not all(c.negated for c in clause.body)
+            )
             opened = Clause(clause.head, (*guards, *clause.body), clause.sentence, LIKELY if is_likely else POSSIBLE)
             yield opened.substitute({entity: f"?{entity}" for entity in shared})
 
 
 def _unnamed_members(clauses: Sequence[Clause]) -> list[Clause]:
-    """ "Cats eat mice" may imply that some cat does, which matters to a rule about whatever is eaten."""
+    """That "cats eat mice" may imply that some cat does, which matters to a rule about whatever is eaten."""
     classes = {c.body[0].predicate for c in clauses if len(c.body) == 1 and c.sentence >= 0 and c.certainty == CERTAIN}
     classes = set(filter(class_name, classes))
 
     def asks_for_some(clause: Clause) -> bool:
         objects = {term for condition in clause.body for term in condition.terms[1:]}
         subjects = {c.terms[0] for c in clause.body if is_variable(c.terms[0])} - objects
-        return bool(subjects.difference(clause.head.terms[:1]))
+        return bool(subjects.difference(clause.head.terms[:1])) and not clause.is_elaboration
 
     if not classes or not any(asks_for_some(clause) for clause in clauses if clause.certainty == CERTAIN):
         return []
@@ -189,7 +206,9 @@ def _with_unasserted_classes(clauses: list[Clause], readings: Iterable[Reading],
         kept.append(clause._replace(body=body) if body and len(body) < len(clause.body) else clause)
     for predicate in sorted(_VAGUE_CLASSES.intersection(c.predicate for clause in kept for c in clause.body)):
         members = [e for e in domain if not e.islower() or class_name(predicate) not in ("person", "individual")]
-        kept += [Clause(Literal(predicate, (e,)), (), IMPLIED, LIKELY if predicate in ignored else POSSIBLE) for e in members]
+        kept += [
+            Clause(Literal(predicate, (e,)), (), IMPLIED, LIKELY if predicate in ignored else POSSIBLE) for e in members
+        ]
     for predicate in sorted(sortals - concluded - sole - _VAGUE_CLASSES):
         kept.append(Clause(Literal(predicate, ("?any",)), (), IMPLIED, LIKELY))
     return kept
@@ -202,7 +221,9 @@ def _doubt_shared_stand_ins(
     shared = {(s.predicate, s.noun): (n, s) for n, reading in told for s in reading.stand_ins if s.is_shared}
     if not shared:
         return
-    derived = {clause.head.predicate for clause in stated if clause.body}
+    derived = {
+        clause.head.predicate for clause in stated if clause.body or clause.is_elaboration or not clause.head.is_ground
+    }
     tangled = defaultdict(list)
     for clause in stated:
         relations = [literal for literal in clause.literals if len(literal.terms) > 1 or literal is clause.head]

@@ -17,6 +17,8 @@ from pipeline.prover.logic import DEFINED, IMPLIED, SLOT, Certainty, Clause, Lit
 CERTAIN, LIKELY, POSSIBLE = Certainty
 MAX_CONTENT_WORDS = 6
 _CLASS = re.compile(rf"{SLOT} is an? ([^{SLOT}]+)")
+_PLACED_CLASS = re.compile(rf"({SLOT} is an? [^{SLOT}]+) (in|on|at|from|near|inside|under|with) {SLOT}")
+_IN = f"{SLOT} is in {SLOT}"
 _COPULA = rf"{SLOT} (is|was|becomes|remains|\w+ be)"
 _THRESHOLD = re.compile(r"\b(over|under|above|below|than|least|most|exceeds|before|after|within|up to|or)\b")
 _NUMBER = re.compile(r"(?:^| )[$€£]?\d")
@@ -30,7 +32,7 @@ def class_of(noun_phrase: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def class_name(predicate: str) -> str:
-    """"big dog" for "is a big dog"; empty for a predicate that is no class."""
+    """Gives "big dog" for "is a big dog"; empty for a predicate that is no class."""
     return match[1] if (match := _CLASS.fullmatch(predicate)) else ""
 
 
@@ -47,7 +49,8 @@ def compound_classes(predicates: set[str]) -> tuple[dict[str, list[str]], list[C
     seen = set(pending)
     for compound in pending:
         modifier, rest = class_name(compound).split(" ", 1)
-        if word(modifier).is_adverb and not word(modifier).is_adjective and " " in rest:
+        is_adverb = word(modifier).is_adverb and not word(modifier).is_adjective
+        if " " in rest and (is_adverb or f"{SLOT} is {modifier} {rest.split()[0]}" in predicates):
             adjective, rest = rest.split(" ", 1)
             modifier = f"{modifier} {adjective}"
         whole, attribute, wider = general(compound), general(f"{SLOT} is {modifier}"), general(class_of(rest))
@@ -87,7 +90,9 @@ def similar_predicates(predicates: set[str], told_apart: Iterable[Clause]) -> It
     ]
     if pairs:
         # An author who uses two predicates in one rule means two things by them.
-        distinct = {(a.predicate, b.predicate) for clause in told_apart for a in clause.literals for b in clause.literals}
+        distinct = {
+            (a.predicate, b.predicate) for clause in told_apart for a in clause.literals for b in clause.literals
+        }
         yield from (link for pair in pairs if pair not in distinct and (link := _similarity(*pair)))
     for predicate in sorted(predicates):
         yield from _built_in(predicate, predicates)
@@ -101,7 +106,12 @@ def _similarity(rich: str, plain: str) -> Clause | None:
         return None
     if class_name(rich) and class_name(plain) and class_name(rich).endswith(" " + class_name(plain)):
         return None
-    if is_copular == [False, True] and len(source.terms) == 2 and len(target.terms) == 1 and word(plain.split()[-1]).past:
+    if (
+        is_copular == [False, True]
+        and len(source.terms) == 2
+        and len(target.terms) == 1
+        and word(plain.split()[-1]).past
+    ):
         target = target._replace(terms=source.terms[1:])  # what someone locks is locked
     extra = set(_content(rich)) - set(_content(plain))
     # What gets wet is wet, and "it must be a bird" is a conclusion rather than a duty.
@@ -115,7 +125,18 @@ def _similarity(rich: str, plain: str) -> Clause | None:
 
 
 def _built_in(predicate: str, predicates: set[str]) -> Iterator[Clause]:
-    if " than _" in predicate and len(general(predicate).terms) == 2:
+    if match := _PLACED_CLASS.fullmatch(predicate):
+        # A city in France is a city, and is in France.
+        whole, noun = general(predicate), general(match[1])
+        place = general(f"{SLOT} has {SLOT}" if match[2] == "with" else f"{SLOT} is {match[2]} {SLOT}")
+        yield from (Clause(noun, (whole,)), Clause(place, (whole,)), Clause(whole, (noun, place), IMPLIED, LIKELY))
+    is_binary = len(general(predicate).terms) == 2
+    if is_binary and not v.MUTUAL.isdisjoint(predicate.split()):
+        yield Clause(general(predicate), (Literal(predicate, ("?1", "?0")),), IMPLIED, POSSIBLE)
+    if predicate == f"{SLOT} lives in {SLOT}" and _IN in predicates:
+        steps = Literal(predicate, ("?0", "?between")), Literal(_IN, ("?between", "?1"))
+        yield Clause(general(predicate), steps, IMPLIED, POSSIBLE)
+    if is_binary and (" than " in predicate or predicate == _IN):
         steps = Literal(predicate, ("?0", "?between")), Literal(predicate, ("?between", "?1"))
         yield Clause(general(predicate), steps, IMPLIED, POSSIBLE)
     if " not " in predicate and (duty := predicate.replace(" not ", " ")) in predicates:
@@ -128,13 +149,19 @@ def _built_in(predicate: str, predicates: set[str]) -> Iterator[Clause]:
 
 @lru_cache(maxsize=1 << 16)
 def _content(predicate: str) -> tuple[str, ...]:
-    parts = [word(part) for token in predicate.split() if token not in _FUNCTION_WORDS for part in token.split("-") if part]
+    parts = [
+        word(part)
+        for token in predicate.split()
+        if token not in _FUNCTION_WORDS
+        for part in re.split("(?<!non)-", token)
+        if part
+    ]
     stems = [part.third or part.past or part.progressive or part.low for part in parts]
     return tuple({"has": "have", "does": "do"}.get(stem, stem).rstrip("e") for stem in stems)
 
 
 def _mood(predicate: str) -> tuple[str, bool]:
-    """What must agree for two forms of a verb to be likely the same: the modal, and whether it is a state left behind."""
+    """Two forms of a verb likely mean the same if their modals agree, and both or neither is a resulting state."""
     _, verb, following, *_ = [*predicate.split(), ""]
     return verb if verb in v.MODALS or verb == "was" else "", verb == "is" and bool(following and word(following).past)
 
@@ -155,8 +182,18 @@ def quantities(asserted: Iterable[Literal], tested: Iterable[Literal]) -> Iterat
 def similar_entities(entities: Sequence[str], literals: Iterable[Literal], predicates: set[str]) -> Iterator[Clause]:
     """Between "the eagle" and "the bald eagle", and between "metal" and whatever is metal."""
     by_key = {entity_key(entity): entity for entity in entities}
-    twins = [(entity, by_key[short]) for key, entity in by_key.items() for short in _shortenings(key, entity) if short in by_key]
-    guards = [(entity, guard) for key, entity in by_key.items() for guard in _guards(key, entity) if guard.predicate in predicates]
+    twins = [
+        (entity, by_key[short])
+        for key, entity in by_key.items()
+        for short in _shortenings(key, entity)
+        if short in by_key
+    ]
+    guards = [
+        (entity, guard)
+        for key, entity in by_key.items()
+        for guard in _guards(key, entity)
+        if guard.predicate in predicates
+    ]
     if not twins and not guards:
         return
     places = defaultdict(set)
@@ -173,12 +210,14 @@ def similar_entities(entities: Sequence[str], literals: Iterable[Literal], predi
     for entity, guard in guards:
         is_mere_member = entity.startswith("the ") and " is the " not in guard.predicate
         for place in sorted(places[entity]):
-            # "The whale is a mammal" can be about all whales; "the cat chases the dog" is about one cat.
-            if not is_mere_member or (place[1] == 0 and (class_name(place[0]) or word(entity.split()[-1]).singulars)):
+            # "The whale is a mammal" can be about all whales.
+            if not is_mere_member or place[1] == 0:
                 downwards = LIKELY if place[1] == 0 and not is_mere_member else POSSIBLE
                 yield Clause(at(place, "?one"), (at(place, entity), guard), IMPLIED, downwards)
                 if not is_mere_member:
-                    yield Clause(at(place, entity), (at(place, "?one"), guard), IMPLIED, LIKELY if place[1] else POSSIBLE)
+                    yield Clause(
+                        at(place, entity), (at(place, "?one"), guard), IMPLIED, LIKELY if place[1] else POSSIBLE
+                    )
 
 
 def entity_key(term: str) -> str:
@@ -189,12 +228,15 @@ def entity_key(term: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def _shortenings(key: str, entity: str) -> list[str]:
     words = key.split()
-    if len(words) < 2 or _NUMBER.search(key) or len(words[-1]) == 1:
+    if _NUMBER.search(key) or len(words[-1]) == 1:
         return []
     cut = next((n for n, part in enumerate(words) if n and part in v.PREPOSITIONS), 0)
     if cut:
         return [" ".join(words[:cut])]
-    return [" ".join(words[n:]) for n in range(1, len(words))] + [words[0]] * entity.istitle()
+    shorter = [" ".join(words[n:]) for n in range(1, len(words))]
+    if "'s " in key or entity.istitle():
+        shorter += [f"{words[0]} {rest}" for rest in shorter[1:]] + [words[0]] * (len(words) > 1)
+    return shorter + [" ".join([*words[:-1], noun]) for noun in word(words[-1]).singulars if noun != words[-1]]
 
 
 @lru_cache(maxsize=1 << 16)

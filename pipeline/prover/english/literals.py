@@ -6,9 +6,10 @@ from math import prod
 from typing import Any
 
 from pipeline.prover.english import vocabulary as v
-from pipeline.prover.english.parser import class_words
 from pipeline.prover.english.referents import Mention, Options, Referent, antecedent
 from pipeline.prover.english.syntax import Claim, Group, Owned, Phrase, Predicate, Unreadable, negate
+from pipeline.prover.english.verb_phrases import class_words
+from pipeline.prover.english.words import word
 from pipeline.prover.logic import NOBODY, SLOT, Certainty, Clause, Literal, is_variable
 
 MAX_OPTIONS = 512
@@ -69,7 +70,9 @@ class Interpreter:
     def _several_subjects(self, subjects: Group, predicate: Predicate | Group) -> Options:
         if isinstance(predicate, Predicate) and not predicate.objects and predicate.words[-1] in v.MUTUAL:
             self.doubts.append("it can be about each of its subjects, or about them as a pair")
-        are_classes = all(isinstance(p, Phrase) and p.kind in ("every", "any", "a", "plural", "no") for p in subjects.parts)
+        are_classes = all(
+            isinstance(p, Phrase) and p.kind in ("every", "any", "a", "plural", "no") for p in subjects.parts
+        )
         if self.in_head and are_classes and subjects.conjunction == "or":
             subjects = subjects._replace(conjunction="and")
         options = self._joined(subjects, lambda subject: self.claims(Claim(subject, predicate)))
@@ -80,7 +83,9 @@ class Interpreter:
         if isinstance(tree, Group):
             return self._joined(tree, lambda part: self.predicates(part, subject))
         if isinstance(tree, Owned):
-            return self.predicates(tree.predicate, self._owned(Phrase("owned", tree.words, tree.words[-1].lower()), subject))
+            return self.predicates(
+                tree.predicate, self._owned(Phrase("owned", tree.words, tree.words[-1].lower()), subject)
+            )
         for position, thing in enumerate(tree.objects):
             if isinstance(thing, Group):
                 before, after = tree.objects[:position], tree.objects[position + 1 :]
@@ -103,12 +108,19 @@ class Interpreter:
             raise Unreadable("it has a double negative")
         terms = [subject]
         for thing in objects:
-            is_minor = words[0] in v.HAVING_VERBS or words[0] == "is" or (thing.kind == "name" and thing.words[-1].islower())
+            is_minor = (
+                words[0] in v.HAVING_VERBS or words[0] == "is" or (thing.kind == "name" and thing.words[-1].islower())
+            )
             known = len(self.referents)
             terms.append(self.term(thing, subject, is_minor or thing.kind == "plural"))
             if thing.kind == "every" and negations:
                 raise Unreadable('"not ... every" denies it of only some')
-            if negations and thing.kind != "owned" and terms[-1] in list(self.referents)[known:] and thing.kind != "name":
+            if (
+                negations
+                and thing.kind != "owned"
+                and terms[-1] in list(self.referents)[known:]
+                and thing.kind != "name"
+            ):
                 self.referents[terms[-1]].is_denied = True
         if predicate.passive:
             terms[:2] = terms[1], terms[0]
@@ -172,7 +184,12 @@ class Interpreter:
     def _note_kind(self, term: str, phrase: Phrase) -> None:
         last = phrase.words[-1]
         is_label = len(phrase.words) == 2 and (len(last) == 1 or not last.isalpha())
-        if is_label or not last.lower().startswith(phrase.noun[:2]) or phrase.kind == "quantity" or len(phrase.words) > 3:
+        if (
+            is_label
+            or not last.lower().startswith(phrase.noun[:2])
+            or phrase.kind == "quantity"
+            or len(phrase.words) > 3
+        ):
             # "Server A", "four legs", "the book on the table"
             noun = phrase.words[0].lower() if is_label else phrase.noun
             certainty, phrase = Certainty.LIKELY, Phrase("a", (noun,), noun)
@@ -192,7 +209,13 @@ class Interpreter:
             and (self.has_conditions or not referent.in_head or referent.phrase.restriction)
             and not (referent.in_head and self.in_head and not referent.is_subject)
         ]
-        if same and (len(same) > 1 or not set(phrase.words[:-1]) <= set(same[-1].phrase.words)):
+        if not same and phrase.noun in v.WIDE_NOUNS and len(phrase.words) == 1 and self.has_conditions:
+            wider = [r for r in self.referents.values() if r.is_subject and r.phrase.noun not in v.EMPTY_NOUNS]
+            self.doubts += [f'"the {phrase.noun}" can be the {r.phrase.noun} or something else' for r in wider[:1]]
+        new = [word(text) for text in phrase.words[:-1] if same and text not in same[-1].phrase.words]
+        if any(modifier.is_noun and not modifier.is_adjective for modifier in new):
+            return None  # "the head nurse" is not "a nurse" again
+        if new or len(same) > 1:
             self.doubts.append(f'it is unclear what "the {" ".join(phrase.words)}" refers to')
         return same[-1] if same else None
 
@@ -237,4 +260,6 @@ class Interpreter:
 def _is_weather(tree: Predicate | Group) -> bool:
     if isinstance(tree, Group):
         return any(map(_is_weather, tree.parts))
-    return not v.WEATHER.isdisjoint(tree.words) or tree.words[-1] in ("rain", "snow", "outside") and len(tree.words) > 2
+    return not v.WEATHER.isdisjoint(tree.words) or (
+        tree.words[-1] in ("rain", "snow", "outside") and len(tree.words) > 2
+    )

@@ -1,8 +1,8 @@
 """A sentence's clauses.
 
 An indefinite phrase that nothing else refers to is folded into its predicate: "has a key" is one property, which a
-condition can deny as a whole. An implied clause derives it from "has Y" and "Y is a key", and a sentence that asserts it
-also asserts both of a stand-in key.
+condition can deny as a whole. An implied clause derives it from "has Y" and "Y is a key", and a sentence that asserts
+it also asserts both of a stand-in key.
 """
 
 from collections import Counter
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from pipeline.prover.english import vocabulary as v
 from pipeline.prover.english.literals import Interpreter, all_of, none_of
 from pipeline.prover.english.referents import Options, Referent
-from pipeline.prover.english.syntax import Claim, Phrase, Sentence, Unreadable, negate
+from pipeline.prover.english.syntax import Claim, Group, Phrase, Sentence, Unreadable, negate
 from pipeline.prover.logic import DEFINED, IMPLIED, NOBODY, SLOT, Certainty, Clause, Literal, is_variable, variables
 
 STATED = 0  # stands for the sentence's position, which a reading does not know
@@ -68,13 +68,17 @@ def sentence_reading(sentence: Sentence) -> Reading:
 
 
 def statement_readings(sentence: Sentence) -> Iterator[tuple[float, Reading]]:
-    """"A bell rings" can be about some bell or about bells in general, so it has two readings, each with a cost."""
+    """Each with a cost. There are two for "a bell rings", which can be about some bell or about bells in general."""
     if len(sentence.parts) > 1:
         raise Unreadable("a statement to prove cannot have conditions of its own")
     claims = sentence.parts[0][1]
     subject = claims.subject if isinstance(claims, Claim) and isinstance(claims.subject, Phrase) else None
     is_bare = subject is not None and subject.words[0] in v.QUANTIFIERS and subject.restriction is None
-    if subject is None or subject.kind not in ("a", "any", "plural", "every", "no") or (is_bare and subject.kind != "every"):
+    if (
+        subject is None
+        or subject.kind not in ("a", "any", "plural", "every", "no")
+        or (is_bare and subject.kind != "every")
+    ):
         yield 0, _particular(claims)
         return
     assert isinstance(claims, Claim)
@@ -84,7 +88,7 @@ def statement_readings(sentence: Sentence) -> Iterator[tuple[float, Reading]]:
         yield -0.5 if _is_event(general.goal) else 0.5, _particular(claims)
 
 
-def _particular(claims: Claim) -> Reading:
+def _particular(claims: Claim | Group) -> Reading:
     meaning = _Meaning(has_conditions=False)
     return meaning.ask(meaning.claims(claims))
 
@@ -130,11 +134,15 @@ class _Meaning(Interpreter):
             some = [referent for referent in open_ended if not referent.is_subject and self._is_some(referent, head)]
             if subject is None or subject.term not in self.foldable or subject.phrase.kind not in ("a", "plural"):
                 self._conclude(head, some, conditions)
-            elif subject.phrase.plural or head.negated or _is_state(head) or not (self.has_conditions or _is_event(head)):
+            elif (
+                subject.phrase.plural or head.negated or _is_state(head) or not (self.has_conditions or _is_event(head))
+            ):
                 self._conclude(head, some, conditions)
                 if not head.negated:
-                    event = self._fold(head, [subject, *some])
-                    self.if_asked += [Clause(event, body, STATED, Certainty.LIKELY) for body in self._bodies([event], conditions)]
+                    event = _folded(head, [subject, *some])
+                    self.if_asked += [
+                        Clause(event, body, STATED, Certainty.LIKELY) for body in self._bodies([event], conditions)
+                    ]
             else:
                 self._conclude(head, [subject, *some], conditions)
                 self._conclude(head, some, conditions, Certainty.POSSIBLE if self.has_conditions else Certainty.LIKELY)
@@ -203,7 +211,9 @@ class _Meaning(Interpreter):
             return True
         if head.negated or kind == "plural":
             return False
-        is_described = len(referent.requirement) == 1 and set(variables(referent.requirement[0])) <= self.foldable | {referent.term}
+        is_described = len(referent.requirement) == 1 and set(variables(referent.requirement[0])) <= self.foldable | {
+            referent.term
+        }
         if self.uses[referent.term] > 1 or referent.is_pinned or not is_described:
             raise Unreadable(f'it says more of an unnamed "{referent.phrase.noun}" than a rule can')
         return True
@@ -212,21 +222,32 @@ class _Meaning(Interpreter):
         self, head: Literal, some: list[Referent], conditions: Options, certainty: Certainty = Certainty.CERTAIN
     ) -> None:
         folded = self._fold(head, some)
-        facts = [folded]
+        facts = []
         if some and not head.negated:
             binding = {referent.term: self._stand_in(referent, head, folded) for referent in some}
             described = [self._condition(literal) for referent in some for literal in referent.requirement[0]]
             facts += [literal.substitute(binding) for literal in (head, *described)]
+        detail = max(certainty, Certainty.LIKELY) if head.predicate.split()[1] in v.WANTING_VERBS else certainty
         for body in self._bodies([folded], conditions):
-            self.clauses += [Clause(fact, body, STATED, certainty, fact is not folded) for fact in facts]
-        if len(some) == 1 and some[0].phrase.plural and not head.negated and head.predicate.split()[1] not in v.HAVING_VERBS:
+            self.clauses.append(Clause(folded, body, STATED, certainty))
+            self.clauses += [Clause(fact, body, STATED, detail, is_elaboration=True) for fact in facts]
+        if (
+            len(some) == 1
+            and some[0].phrase.plural
+            and not head.negated
+            and head.predicate.split()[1] not in v.HAVING_VERBS
+        ):
             # "Cats chase mice" may mean every mouse.
             self.clauses.append(Clause(head, (folded, *some[0].requirement[0]), IMPLIED, Certainty.POSSIBLE))
 
     def _stand_in(self, referent: Referent, head: Literal, folded: Literal) -> str:
         noun = " ".join(referent.phrase.words).lower()
         if not folded.is_ground:
-            term = f"some {noun} that one {head.predicate.replace(SLOT, '').strip()}" if referent.phrase.restriction else f"some {noun}"
+            term = (
+                f"some {noun} that one {head.predicate.replace(SLOT, '').strip()}"
+                if referent.phrase.restriction
+                else f"some {noun}"
+            )
         elif head.predicate == f"{SLOT} has {SLOT}" and not referent.is_subject:
             term = f"{head.terms[0]}'s {noun}"
         else:
@@ -251,27 +272,32 @@ class _Meaning(Interpreter):
     def _condition(self, literal: Literal) -> Literal:
         if not self.foldable:
             return literal
-        some = [self.referents[term] for term in literal.terms if term in self.foldable and not self.referents[term].in_head]
+        some = [
+            self.referents[term] for term in literal.terms if term in self.foldable and not self.referents[term].in_head
+        ]
         return self._fold(literal, some)
 
     def _fold(self, literal: Literal, some: Iterable[Referent]) -> Literal:
         by_term = {referent.term: referent for referent in some}
         if not by_term:
             return literal
-        terms, words = iter(literal.terms), literal.predicate.split()
-        for position, word in enumerate(words):
-            if word == SLOT and (term := next(terms)) in by_term:
-                words[position] = by_term[term].description
-        predicate = " ".join(words)
-        self.folded.append(predicate)
-
+        folded = _folded(literal, by_term.values())
+        self.folded.append(folded.predicate)
         general = tuple(term if term in by_term else f"?t{position}" for position, term in enumerate(literal.terms))
         classes = [c for referent in by_term.values() for c in referent.requirement[0][: _class_count(referent)]]
-        head = Literal(predicate, tuple(term for term in general if term not in by_term) or (NOBODY,))
+        head = Literal(folded.predicate, tuple(term for term in general if term not in by_term) or (NOBODY,))
         self.clauses.append(Clause(head, (Literal(literal.predicate, general), *classes)))
-        if words[0] == "there" and classes:
+        if literal.predicate.startswith("there ") and classes:
             self.clauses.append(Clause(head, tuple(classes), IMPLIED, Certainty.LIKELY))
-        return Literal(predicate, tuple(term for term in literal.terms if term not in by_term) or (NOBODY,), literal.negated)
+        return folded
+
+
+def _folded(literal: Literal, some: Iterable[Referent]) -> Literal:
+    descriptions = {referent.term: referent.description for referent in some}
+    terms = iter(literal.terms)
+    words = [descriptions.get(next(terms), SLOT) if word == SLOT else word for word in literal.predicate.split()]
+    left = tuple(term for term in literal.terms if term not in descriptions)
+    return Literal(" ".join(words), left or (NOBODY,), literal.negated)
 
 
 def _class_count(referent: Referent) -> int:
@@ -283,14 +309,16 @@ def _class_count(referent: Referent) -> int:
 
 
 def _is_state(literal: Literal) -> bool:
-    """"A whale is large", "a bird can fly" and "a car has wheels" are about any one."""
+    """Said of any one, like "a whale is large", "a bird can fly" and "a car has wheels"."""
     verb = literal.predicate.split()[1]
     return verb in v.MODALS or verb in v.HAVING_VERBS or (verb in ("is", "was") and not _is_event(literal))
 
 
 def _is_event(literal: Literal) -> bool:
-    """"A dog is barking" and "a current runs through the circuit" are about one."""
+    """Said of a particular one, like "a dog is barking" and "a river runs through the town"."""
     verb, following, *_ = [*literal.predicate.split()[1:], ""]
     if verb == "is":
         return following in v.PREPOSITIONS or following.endswith("ing")
-    return verb == "did" or any(not is_variable(term) and not term.islower() or term.startswith("the ") for term in literal.terms[1:])
+    return verb == "did" or any(
+        (not is_variable(term) and not term.islower()) or term.startswith("the ") for term in literal.terms[1:]
+    )

@@ -1,6 +1,7 @@
 """Noun phrases and coordination. A cost of 1 is a less usual reading, and 2.5 is one against the dictionary."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from pipeline.prover.english import vocabulary as v
@@ -13,6 +14,7 @@ AGAINST_DICTIONARY = 2.5
 MAX_NOUN_WORDS = 24
 END = Word("", "", is_open=False)
 _CONJUNCTIONS = {"and": "and", "but": "and", "yet": "and", "or": "or", "nor": "nor"}
+_JOINTS = {",", *_CONJUNCTIONS}
 _BOUNDS = {("at", "least"), ("at", "most"), ("more", "than"), ("less", "than"), ("fewer", "than"), ("up", "to")}
 
 
@@ -27,12 +29,14 @@ class NounPhraseParser:
         """The phrase with the relative clause or the like that starts at `i`."""
         raise NotImplementedError
 
-    def coordinated(self, i: int, item: Callable[[int], Parses]) -> Parses:
+    def coordinated(self, i: int, item: Callable[[int], Parses], commas_suffice: bool = True) -> Parses:
         """One item, or several joined by commas and conjunctions."""
         opener = self.low[i] if self.low[i] in ("both", "either", "neither") else ""
         first = item(i + bool(opener))
-        found = [] if opener else list(first)
-        lists: Parses = [(end, cost, ((tree,), ())) for end, cost, tree in first]
+        if not (first or opener):
+            return first
+        found = list(item(i) if opener else first)
+        lists: Parses = [(end, cost, ((tree,), ())) for end, cost, tree in first if self.low[end] in _JOINTS]
         while lists:
             lists = pruned(
                 (end, cost + more, ((*parts, tree), (*joints, joint)))
@@ -44,7 +48,7 @@ class NounPhraseParser:
                 kinds = set(joints) - {","}
                 if opener and kinds != {{"both": "and", "either": "or", "neither": "nor"}[opener]}:
                     continue
-                if "nor" in kinds and not opener:
+                if ("nor" in kinds and not opener) or (joints[-1] == "," and not commas_suffice):
                     continue
                 doubt = '"and" and "or" are mixed, so the grouping is unclear' if len(kinds) > 1 else ""
                 group = _grouped_by_or(parts, joints, doubt) if doubt else Group(min(kinds, default="and"), parts)
@@ -59,7 +63,7 @@ class NounPhraseParser:
 
     @production
     def noun_phrases(self, i: int, is_subject: bool) -> Readings:
-        for end, cost, tree in self.coordinated(i, lambda start: self.noun_phrase(start, is_subject)):
+        for end, cost, tree in self.coordinated(i, lambda start: self.noun_phrase(start, is_subject), False):
             if isinstance(tree, Phrase):
                 yield end, cost, tree
                 continue
@@ -86,7 +90,7 @@ class NounPhraseParser:
                 yield from self._located(end, cost, phrase, is_subject)
 
     def _located(self, i: int, cost: float, phrase: Phrase, is_subject: bool) -> Readings:
-        """"The door of the car" is the car's door; "the book on the table" is one long name."""
+        """Takes "the door of the car" as the car's door, and "the book on the table" as one long name."""
         is_owned = self.low[i] == "of" and phrase.kind == "the"
         if is_owned or is_subject:
             for end, more, other in self.noun_phrase(i + 1, False):
@@ -121,7 +125,7 @@ class NounPhraseParser:
         elif low in v.DETERMINERS:
             for end, cost, phrase in self.nominal(i + 1, v.DETERMINERS[low]):
                 if not (phrase.plural and low in ("a", "an", "every", "each", "this", "that")):
-                    yield end, cost + (low == "that") * 0.5, phrase
+                    yield end, cost + (low == "that") * 0.5 + (low == "all" and not phrase.plural) * 1.5, phrase
         if self.words[i].is_open:
             yield from self.nominal(i, "name")
         yield from self._quantity(i)
@@ -137,36 +141,40 @@ class NounPhraseParser:
     @production
     def nominal(self, start: int, kind: str) -> Readings:
         """Modifiers and a noun. With no determiner, `kind` is `name`, and a plural is a class."""
-        modifiers: tuple[str, ...] = ()
-        cost, i, listed, doubt = 0.0, start, False, ""
-        while len(modifiers) < MAX_NOUN_WORDS:
+        # The modifiers in the runs that commas and "and" part: "heat resistant, shiny things".
+        runs: list[list[str]] = [[]]
+        cost, i, doubt, lists_nouns, follows_noun = 0.0, start, "", False, False
+        while i - start < MAX_NOUN_WORDS:
             word, text = self.words[i], self.words[i].text
-            if word.is_number and modifiers and not listed:
+            modifiers, is_listed = tuple(chain(*runs)), len(runs) > 1
+            if word.is_number and modifiers and not is_listed:
                 yield i + 1, cost - 1, Phrase(kind, (*modifiers, text), modifiers[-1].lower())
             if not word.is_open:
                 return
-            if not listed or kind not in ("the", "owned"):
-                for more, phrase in self._heads(i, Phrase(kind, (*modifiers, text), doubt=doubt)):
-                    if not (listed and phrase.kind == "name"):
-                        yield i + 1, cost + more, phrase
-            if word.is_adverb and (word.low in v.DEGREES or word.low.endswith("ly")) and not word.is_adjective:
-                following = self.words[i + 1]
-                if following.is_adjective or following.past or (following.is_open and not following.is_known):
-                    i, word, text = i + 1, following, f"{text} {following.text}"
-            if (price := self._modifier_cost(word, i, follows_noun=cost >= 1)) is None:
+            for more, phrase in self._heads(i, Phrase(kind, (*modifiers, text), doubt=doubt)):
+                if phrase.noun in v.EMPTY_NOUNS or phrase.noun in v.VAGUE_NOUNS:
+                    if runs[-1] or not is_listed:
+                        yield from ((i + 1, min(cost, 1) + more + price, p) for price, p in _regrouped(phrase, runs))
+                elif not is_listed or (runs[-1] and not lists_nouns and phrase.kind not in ("name", "the", "owned")):
+                    yield i + 1, cost + more, phrase
+            if self._is_degree(word, self.words[i + 1]):
+                i, word, text = i + 1, self.words[i + 1], f"{text} {self.words[i + 1].text}"
+            if (price := self._modifier_cost(word, i, follows_noun)) is None:
                 return
-            modifiers, cost, i = (*modifiers, text), cost + price, i + 1
-            if price < 1 and (joints := self._joints(i)) and joints[0][1] in (",", "and"):
-                # A listed modifier is followed by another, never by the noun.
-                i, listed = joints[0][0], True
-                if joints[0][1] == "and":
-                    doubt = "adjectives joined by \"and\" can describe one class or two"
-                following = self.words[i]
-                if not following.is_open or (price := self._modifier_cost(following, i, False)) is None or price >= 1:
-                    return
-                while (joints := self._joints(i + 1)) and joints[0][1] in (",", "and") and self.words[joints[0][0]].is_open:
-                    modifiers, i = (*modifiers, self.words[i].text), joints[0][0]
-                modifiers, cost, i = (*modifiers, self.words[i].text), cost + 0.5, i + 1
+            runs[-1].append(text)
+            cost, i, follows_noun = cost + price, i + 1, follows_noun or price >= 1
+            if (joints := self._joints(i)) and joints[0][1] in (",", "and"):
+                [(i, joint)] = joints
+                runs.append([])
+                cost, lists_nouns, follows_noun = cost + 0.5, lists_nouns or price >= 1, False
+                doubt = 'adjectives joined by "and" can describe one class or two' if joint == "and" else doubt
+
+    @staticmethod
+    def _is_degree(word: Word, following: Word) -> bool:
+        """As in "very big", "brightly coloured" and "well fed"."""
+        is_adverb = word.is_adverb and not word.is_adjective and (word.low in v.DEGREES or word.low.endswith("ly"))
+        is_gradable = following.is_adjective or bool(following.past) or (following.is_open and not following.is_known)
+        return (is_adverb or word.low == "well") and is_gradable
 
     def _modifier_cost(self, word: Word, i: int, follows_noun: bool) -> float | None:
         if word.is_capitalised and (i > 0 or self.words[i + 1].is_capitalised):
@@ -177,27 +185,45 @@ class NounPhraseParser:
         if word.is_adjective or (word.is_verb and (word.past or word.progressive) and not word.is_noun):
             return 1.5 if follows_noun else 0.1
         if not word.is_known:
-            return 0.6
-        return 1 + (word.low in v.MOSTLY_VERBS) * 0.5 if word.is_noun else None if word.is_adverb else AGAINST_DICTIONARY
+            # A capitalised stranger before a verb is a name: "Dana handles samples".
+            return 0.6 + (word.is_capitalised and self.words[i + 1].is_verb and bool(self.words[i + 1].third))
+        return (
+            1 + (word.low in v.MOSTLY_VERBS) * 0.5 if word.is_noun else None if word.is_adverb else AGAINST_DICTIONARY
+        )
 
     def _heads(self, i: int, phrase: Phrase) -> Iterator[tuple[float, Phrase]]:
         word, is_bare = self.words[i], phrase.kind == "name"
         is_proper = word.is_capitalised and (i > 0 or is_bare)
-        strain = 0.0 if word.is_noun or is_proper or not word.is_known else 1 if word.progressive else AGAINST_DICTIONARY
-        if word.third in v.MOSTLY_VERBS and not is_proper:
+        strain = (
+            0.0 if word.is_noun or is_proper or not word.is_known else 1 if word.progressive else AGAINST_DICTIONARY
+        )
+        if (word.third in v.MOSTLY_VERBS or (word.base in v.MOSTLY_VERBS and len(phrase.words) > 1)) and not is_proper:
             strain += 1.5
         if word.is_singular and not (is_bare and word.low in v.INVARIANT_PLURALS and i > 0):
             # An unknown word in -s is a plural before it is a singular, unless it can be a name, like James.
             is_second = bool(word.singulars) and (word.is_known or not is_proper)
             yield strain + 0.5 * is_second, phrase._replace(noun=word.low)
         elif is_proper or is_bare:
-            yield strain + (0 if is_proper and i > 0 else 1.5), phrase._replace(noun=word.low)
+            yield strain + (1.5 if not is_proper else 0 if i else 0.8), phrase._replace(noun=word.low)
         plural = phrase._replace(kind="plural" if is_bare else phrase.kind, plural=True)
         for rank, singular in enumerate(word.singulars):
-            yield strain + rank * 0.5 + (is_bare and is_proper) * (1 if i else 0.5 * (not word.is_noun)), plural._replace(noun=singular)
+            yield (
+                strain + rank * 0.5 + (is_bare and is_proper) * (1 if i else 0.5 * (not word.is_noun)),
+                plural._replace(noun=singular),
+            )
 
     def _texts(self, start: int, end: int) -> list[str]:
         return [word.text for word in self.words[start:end]]
+
+
+def _regrouped(phrase: Phrase, runs: list[list[str]]) -> Iterator[tuple[float, Phrase]]:
+    """Each word of "big red things" is an attribute, but "light blue things" and "heat resistant things" have one."""
+    joined = phrase._replace(words=(*(" ".join(run) for run in runs if run), phrase.words[-1]))
+    if joined == phrase:
+        yield 0, phrase
+    else:
+        are_adjectives = len(runs) == 1 and all(word(text.lower()).is_adjective for text in runs[0])
+        yield from ((0.5 * (not are_adjectives), phrase), (0.5 * are_adjectives, joined))
 
 
 def _can_share(first: Any, part: Any) -> bool:

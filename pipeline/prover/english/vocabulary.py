@@ -1,14 +1,14 @@
 """The closed classes of words. Every other word is open: known to the dictionary, or invented."""
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-MODALS = _words("can could may must should shall will")
-AUXILIARIES = MODALS | _words("is are was were do does did has have had be been being")
-PARTICLES = _words("on off in out up down over away back around through inside outside apart along ahead behind below")
-PREPOSITIONS = _words(
+MODALS = word_set("can could may must should shall will")
+AUXILIARIES = MODALS | word_set("is are was were do does did has have had be been being")
+PARTICLES = word_set("on off in out up down over away around through inside outside apart along ahead behind below")
+PREPOSITIONS = word_set(
     """about above across after against along among around as at before behind below beneath beside between beyond by
     during for from in inside into near of off on onto outside over per than through throughout to toward towards under
     underneath upon via with within without"""
@@ -19,7 +19,7 @@ PRONOUNS = {
     **dict.fromkeys(("he", "him", "his", "himself", "she", "her", "herself"), "he"),
     **dict.fromkeys(("you", "your", "yourself"), "you"),
 }
-POSSESSIVES = _words("its their his her your")
+POSSESSIVES = word_set("its their his her your")
 # Each stands for a determiner and a noun that names no class.
 QUANTIFIERS = {
     **dict.fromkeys(("someone", "somebody"), ("a", "one")),
@@ -39,11 +39,13 @@ DETERMINERS = {
     "some": "some",
     "no": "no",
 }
-RELATIVES = _words("that who whom which")
-CONDITIONALS = _words("if when whenever")
+RELATIVES = word_set("that who whom which")
+CONDITIONALS = word_set("if when whenever")
 # They add nothing to the logic.
-FILLERS = _words("also always too still certainly definitely necessarily automatically currently now already therefore")
-DEGREES = _words("very quite rather extremely really highly fully completely slightly somewhat fairly")
+FILLERS = word_set(
+    "also always too still certainly definitely necessarily automatically currently now already therefore"
+)
+DEGREES = word_set("very quite rather extremely really highly fully completely slightly somewhat fairly")
 
 # Words that take a sentence outside the logic, and why.
 OUTSIDE = {
@@ -56,7 +58,7 @@ OUTSIDE = {
         "limits a claim in a way that a rule cannot": "only except otherwise else instead until just solely",
         "compares identities": "another other others same different together respectively latter",
         "gives a reason or a contrast, not a rule": "because since although though while whereas despite so thus hence",
-        "reports a belief or a saying": "think thinks believe believes say says said suppose supposes hope hopes whether",
+        "reports a belief or a saying": "think thinks believe believes say says said suppose supposes hopes whether",
         "has no fixed meaning in a rule-base": "i me my we our such what where why how ever",
     }.items()
     for word in words.split()
@@ -64,45 +66,50 @@ OUTSIDE = {
 
 CLOSED = frozenset().union(
     AUXILIARIES, PARTICLES, PREPOSITIONS, PRONOUNS, QUANTIFIERS, DETERMINERS, RELATIVES, CONDITIONALS, FILLERS, OUTSIDE
-) | _words("and or but nor not never either neither both then unless there whose whoever whatever none yet")
+) | word_set("and or but nor not never either neither both then unless there whose whoever whatever none yet")
 # Function words that are names as well, when written so.
-NAMES = _words("A Will May IT US")
+NAMES = word_set("A Will May IT US")
+# And those that are nouns, after an article.
+NOUNS = word_set("will can inside outside still")
 
-NUMBERS = {
-    word: str(value)
-    for value, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve".split())
-}
+_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
+NUMBERS = {word: str(value) for value, word in enumerate(_COUNTING.split())}
 # "Things" and "ones" are anything at all. The rest are too, unless the theory says of something that it is one.
-EMPTY_NOUNS = _words("thing one")
-VAGUE_NOUNS = _words("person individual object item entity")
-PERSON_NOUNS = _words(
+EMPTY_NOUNS = word_set("thing one")
+VAGUE_NOUNS = word_set("person individual object item entity")
+PERSON_NOUNS = word_set(
     """one person individual man woman child boy girl adult student teacher farmer employee worker manager customer
-    member user driver patient doctor nurse mechanic citizen resident applicant visitor guest player owner parent passenger"""
+    member user driver patient doctor nurse mechanic citizen resident applicant visitor guest player owner parent
+    passenger"""
 )
-INVARIANT_PLURALS = _words("fish sheep deer moose salmon trout bison shrimp squid species series aircraft staff")
+# "The animal" can take up "a dog".
+WIDE_NOUNS = word_set("animal creature beast plant vehicle device machine substance material")
+INVARIANT_PLURALS = word_set("fish sheep deer moose salmon trout bison shrimp squid species series aircraft staff")
 # Things that are true of a pair, and of neither alone.
-MUTUAL = _words(
+MUTUAL = word_set(
     """friend sibling brother sister cousin twin partner colleague neighbor neighbour enemy rival classmate couple
     spouse married related connected linked joined adjacent equal similar parallel opposite meets"""
 )
-WEATHER = _words(
+WEATHER = word_set(
     """rains raining rainy snows snowing snowy sunny cloudy windy foggy stormy night nighttime day daytime morning
     evening winter spring summer autumn weekday weekend holiday monday tuesday wednesday thursday friday saturday
     sunday"""
 )
 # A fake gun is no gun.
-PRIVATIVES = _words("fake false former alleged artificial counterfeit future potential possible would-be imaginary")
+PRIVATIVES = word_set("fake false former alleged artificial counterfeit future potential possible would-be imaginary")
 
-LINKING_VERBS = _words("become feel look appear remain stay turn get grow taste smell sound act")
-HAVING_VERBS = _words("has contains includes")
-GIVING_VERBS = _words("give send show offer lend sell teach tell owe bring pay grant")
-TAKE_INFINITIVE = _words(
+LINKING_VERBS = word_set("become feel look appear remain stay turn get grow taste smell sound act")
+HAVING_VERBS = word_set("has contains includes")
+# What is wanted need not exist.
+WANTING_VERBS = word_set("wants needs seeks requires")
+GIVING_VERBS = word_set("give send show offer lend sell teach tell owe bring pay grant award assign deny charge issue")
+TAKE_INFINITIVE = word_set(
     """allowed permitted required eligible ready entitled authorized authorised qualified safe free easy hard obliged
     need want like love try know learn fail refuse plan agree"""
 )
-SAME_IN_THE_PAST = _words("cut put hit read set shut split spread hurt quit cost")
+SAME_IN_THE_PAST = word_set("cut put hit read set shut split spread hurt quit cost")
 # The dictionary has no frequencies, and lists these as nouns too: "has wings and flies".
-MOSTLY_VERBS = _words(
+MOSTLY_VERBS = word_set(
     """fly swim run walk jump climb crawl dive hop bark sing roar sleep eat drink hunt bite sting work float sink melt
     burn glow shine move grow breathe talk read write pass fail win start stop like need see visit chase give lay make
     take get go live help hibernate"""

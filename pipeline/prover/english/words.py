@@ -5,9 +5,11 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from pipeline.prover.english.vocabulary import CLOSED, INVARIANT_PLURALS, NAMES, NUMBERS, SAME_IN_THE_PAST
+from pipeline.prover.english.vocabulary import CLOSED, INVARIANT_PLURALS, NAMES, NOUNS, NUMBERS, SAME_IN_THE_PAST
 
-_TOKEN = re.compile(r"'s\b|(?:Mr|Mrs|Ms|Dr|Prof|St)\.|[$€£]?\w+(?:(?:[-/.&]|(?<=\d)[,:](?=\d)|'(?!s\b))\w+)*[%+#°]*\w*|\S")
+_TOKEN = re.compile(
+    r"'s\b|(?:Mr|Mrs|Ms|Dr|Prof|St)\.|[$€£]?\w+(?:(?:[-/.&]|(?<=\d)[,:](?=\d)|'(?!s\b))\w+)*[%+#°]*\w*|\S"
+)
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "‐": "-", "‑": "-", "“": "", "”": "", '"': "", "`": "", "*": ""})
 _SPELLED_OUT = {
     r"can't|cannot": "can not",
@@ -25,11 +27,16 @@ _SPELLED_OUT = {
     r"(?:provided|providing|assuming|given) that|(?<=, )provided|as long as|so long as|in case(?! of)": "if",
     r"(?:every|each|any) time": "if",
     r"not only|it follows that|it is true that|^(?:also|furthermore|moreover|in addition)(?:, )?": "",
-    r"(is|are|be|not) (?:(?:considered|deemed|said|known) to be|(?:classified|regarded|counted) as|considered|deemed)": r"\1",
+    r"(is|are|be|not) (?:(?:considered|deemed|said|known) to be|considered|deemed)": r"\1",
+    r"(is|are|be|not) (?:classified|regarded|counted) as": r"\1",
     r"(is|are) called(?= an? )": r"\1",
     r"(?:counts|qualifies) as": "is",
     r"(?:even|exactly|precisely) (if|when)": r"whether \1",
     r"except for|other than|apart from": "except",
+    r"(is|are|be|not) too (?!and\b|if\b|then\b)(\w+)": r"\1 too-\2",
+    r"(is|are) no(?= \w+$)": r"\1 not a",
+    r"none of (?:the )?(?=\w)": "no ",
+    r"^for (?:every|all|each|any) [xyz](?:(?:, | and )[xyz])*[,:] (?=if )": "",
     r"as well as": "and",
     r"as well": "too",
     r"(all|each) (?:of )?the": "all",
@@ -71,7 +78,11 @@ def tokens(sentence: str) -> list[Word]:
     if _ANY_REWRITE.search(text):
         for pattern, spelled_out in _REWRITES:
             text = pattern.sub(spelled_out, text)
-    return [word(token) for token in _TOKEN.findall(re.sub(r"s'(?=\s)", "s's", text))]
+    words = [word(token) for token in _TOKEN.findall(re.sub(r"s'(?=\s)", "s's", text))]
+    for i, entry in enumerate(words[1:], 1):
+        if entry.low in NOUNS and words[i - 1].low in ("the", "a", "an", "every") and words[i - 1].text != "A":
+            words[i] = entry._replace(is_open=True, is_known=True, is_noun=True, is_singular=True)
+    return words
 
 
 @lru_cache(maxsize=1 << 16)

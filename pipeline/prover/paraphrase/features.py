@@ -8,7 +8,7 @@ import re
 import zlib
 from collections.abc import Container, Iterable, Sequence
 
-from pipeline.prover.english.vocabulary import AUXILIARIES, OUTSIDE
+from pipeline.prover.english.vocabulary import DETERMINERS, PREPOSITIONS
 from pipeline.prover.english.words import word
 
 BUCKETS = 1 << 15
@@ -26,7 +26,7 @@ def buckets(features: Iterable[str]) -> list[int]:
 
 
 def stem(low: str, attributes: Container[str]) -> str:
-    """"Coldness" and "bigger" speak of "cold" and "big"."""
+    """The attribute that "coldness" or "bigger" speaks of."""
     if low not in attributes:
         for suffix in _SUFFIXES:
             if low.endswith(suffix):
@@ -42,7 +42,11 @@ def attribute_features(words: Sequence[str], i: int, other_sentences: int, anony
     around = [_shape(words, i + offset) for offset in (-2, -1, 1, 2)]
     features = ["bias", f"shape {_shape(words, i)}", f"elsewhere {min(other_sentences, 2)}"]
     features += [f"{offset} {shape}" for offset, shape in enumerate(around)]
-    features += [f"before {around[0]} {around[1]}", f"between {around[1]} {around[2]}", f"capital {words[i] != low and i > 0}"]
+    features += [
+        f"before {around[0]} {around[1]}",
+        f"between {around[1]} {around[2]}",
+        f"capital {words[i] != low and i > 0}",
+    ]
     return features if anonymous else [*features, identity(low)]
 
 
@@ -51,12 +55,13 @@ def identity(low: str) -> str:
 
 
 def may_be_name(words: Sequence[str], i: int) -> bool:
-    """A dictionary word that begins a sentence is a name only before its verb: "Mark is", but not "Remember that"."""
+    """A dictionary word that begins a sentence can be a name in "Mark is", but not in "Remember that"."""
     entry, following = word(words[i]), word(words[min(i + 1, len(words) - 1)].lower())
-    if not (words[i].istitle() and entry.is_open and len(words[i]) > 1):
+    if not (words[i].istitle() and entry.is_open and len(words[i]) > 1) or (
+        entry.is_adverb and entry.is_known and not entry.is_noun
+    ):
         return False
-    is_subject = following.low in AUXILIARIES or following.low in ("'s", ",") or following.is_verb or following.low in OUTSIDE
-    return i > 0 or not entry.is_known or is_subject
+    return i > 0 or not entry.is_known or not (following.low in DETERMINERS or following.low in PREPOSITIONS)
 
 
 def name_features(words: Sequence[str], i: int) -> list[str]:
@@ -68,6 +73,7 @@ def name_features(words: Sequence[str], i: int) -> list[str]:
 
 def continuation_features(words: Sequence[str]) -> list[str]:
     """`words` has ATTRIBUTE in place of each attribute."""
+    words = [{"she": "he", "her": "his"}.get(token, token) for token in words]
     return ["bias", f"first {words[0]}", f"attributes {min(words.count(ATTRIBUTE), 2)}", *words]
 
 
@@ -80,12 +86,25 @@ def conclusion_features(words: Sequence[str], places: Sequence[int], mine: Seque
     after = words[i + 1 : places[rank + 1] if role != "last" else len(words)]
     # "They are kind if they are big": a condition can come after its conclusion.
     late = next((n for n in range(places[0], len(words)) if words[n] in _CONDITIONALS), None)
-    side = "none" if late is None or late > places[-1] else "after" if late < i else f"before {i == max(p for p in places if p < late)}"
+    side = (
+        "none"
+        if late is None or late > places[-1]
+        else "after"
+        if late < i
+        else f"before {i == max(p for p in places if p < late)}"
+    )
     side += f" {words[late]}" if late is not None and side != "none" else ""
     is_conditional = not set(_CONDITIONALS).isdisjoint(words[: places[0]])
-    features = [role, f"from end {len(places) - rank}", f"repeated {len(mine) > 1} {role}", f"side {side} {is_conditional}"]
+    features = [
+        role,
+        f"from end {len(places) - rank}",
+        f"repeated {len(mine) > 1} {role}",
+        f"side {side} {is_conditional}",
+    ]
     features += [f"side {side.rsplit(' ', 1)[0]} {is_conditional} {role}", f"gap {min(len(before), 4)} {role}"]
-    features += [f"previous {' '.join(before[-n:])}" for n in (1, 2, 3)] + [f"next {' '.join(after[:n])}" for n in (1, 2)]
+    features += [f"previous {' '.join(before[-n:])}" for n in (1, 2, 3)] + [
+        f"next {' '.join(after[:n])}" for n in (1, 2)
+    ]
     features += [f"before {token}" for token in before] + [f"after {token}" for token in after]
     return features + [f"{role} before {token}" for token in before]
 

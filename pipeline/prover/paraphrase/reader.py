@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
 CHOICES = ("attribute", "name", "continuation", "conclusion")
 LEARNED_WEIGHT, FAMILIAR_RATIO = 2.5, 2
-# A theory is prose once this many of its sentences are beyond the grammar.
+# A theory is prose once this many of its sentences are loosely worded.
 PROSE_SENTENCES = 2
 _SOMEONE = "?0"
 
@@ -50,7 +50,7 @@ def read_paraphrases(
     asked = [goal.goal for goal in goals if goal and goal.goal]
     plain = [x for reading in readings if reading and _is_plain(reading) for c in reading.clauses for x in c.literals]
     reader = _Reader(sentences, asked, constants(plain), load_weights(weights))
-    loose = sum(reading is None or reading.is_hedged for reading in readings)
+    loose = sum(reading is None or reading.is_hedged or _is_colourful(reading) for reading in readings)
     is_prose = loose >= PROSE_SENTENCES and all(map(_attribute, asked)) and all(map(any, reader.attributes))
     guesses = {}
     for position, reading in enumerate(readings):
@@ -65,10 +65,18 @@ def _attribute(literal: Literal) -> str:
     return words[2] if len(words) == 3 and words[1] == "is" else ""
 
 
+def _is_colourful(reading: Reading) -> bool:
+    """Neither in bare attributes nor about classes: "Bob is green with envy"."""
+    nouns = {class_name(literal.predicate) for clause in reading.clauses for literal in clause.literals}
+    return not _is_plain(reading) and nouns <= v.VAGUE_NOUNS | {""}
+
+
 def _is_plain(reading: Reading, attributes: set[str] | None = None) -> bool:
     """Whether the reading is in bare attributes, and if some are given, in just those."""
     clauses = [clause for clause in reading.clauses if clause.certainty == Certainty.CERTAIN]
-    used = {_attribute(x) for clause in clauses for x in clause.literals if class_name(x.predicate) not in v.VAGUE_NOUNS}
+    used = {
+        _attribute(x) for clause in clauses for x in clause.literals if class_name(x.predicate) not in v.VAGUE_NOUNS
+    }
     names = constants(literal for clause in clauses for literal in clause.literals)
     is_simple = all(" " not in entity_key(name) and name != "it" for name in names)
     return "" not in used and is_simple and (attributes is None or used == attributes - {""})
@@ -76,7 +84,11 @@ def _is_plain(reading: Reading, attributes: set[str] | None = None) -> bool:
 
 class _Reader:
     def __init__(
-        self, sentences: Sequence[str], asked: Sequence[Literal], entities: Sequence[str], weights: Mapping[str, "np.ndarray"]
+        self,
+        sentences: Sequence[str],
+        asked: Sequence[Literal],
+        entities: Sequence[str],
+        weights: Mapping[str, "np.ndarray"],
     ) -> None:
         self.weights = weights
         self.words = [f.split_words(sentence) for sentence in sentences]
@@ -114,7 +126,9 @@ class _Reader:
         if not places or (not is_prose and _is_beyond(masked)):
             return None
         subject = self.subject or _SOMEONE
-        literals = {attributes[i]: Literal(f"{SLOT} is {attributes[i]}", (subject,), _is_denied(masked, i)) for i in places}
+        literals = {
+            attributes[i]: Literal(f"{SLOT} is {attributes[i]}", (subject,), _is_denied(masked, i)) for i in places
+        }
         if names and not ("if" in masked and "then" in masked):
             return Reading(tuple(Clause(literal, (), STATED) for literal in literals.values()))
         if len(literals) < 2:
