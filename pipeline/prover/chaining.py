@@ -57,25 +57,27 @@ def bits(mask: int) -> Iterator[int]:
 class Table:
     """A set of ground atoms, indexed for the relations that rules join."""
 
-    def __init__(self, by_subject: set[Relation]) -> None:
+    __slots__ = ("joined", "masks", "objects", "rows")
+
+    def __init__(self, joined: Mapping[Relation, bool]) -> None:
+        """`joined` says of each such relation whether it is also looked up by subject."""
         self.masks: dict[Column, int] = {}
-        self.objects: dict[Relation, list[tuple[str, ...]]] = defaultdict(list)
-        self.rows: dict[tuple[Relation, int], list[tuple[str, ...]]] = defaultdict(list)
-        self.by_subject = by_subject
+        self.objects: dict[Relation, list[tuple[str, ...]]] = {}
+        self.rows: dict[tuple[Relation, int], list[tuple[str, ...]]] = {}
+        self.joined = joined
 
     def add(self, column: Column, fresh: int) -> int:
-        relation, objects = column
         old = self.masks.get(column, 0)
-        if not old:
-            self.objects[relation].append(objects)
-        if relation in self.by_subject:
-            for bit in bits(fresh):
-                self.rows[relation, bit.bit_length()].append(objects)
+        if self.joined and (relation := column[0]) in self.joined:
+            if not old:
+                self.objects.setdefault(relation, []).append(column[1])
+            for bit in bits(fresh) if self.joined[relation] else ():
+                self.rows.setdefault((relation, bit.bit_length()), []).append(column[1])
         self.masks[column] = mask = old | fresh
         return mask
 
     def copy(self) -> "Table":
-        twin = Table(self.by_subject)
+        twin = Table(self.joined)
         for column, mask in self.masks.items():
             twin.add(column, mask)
         return twin
@@ -86,6 +88,10 @@ class Program:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
+        stated = [rule for rule in rules if rule.clause.sentence != IMPLIED]
+        self.facts = [rule for rule in stated if not rule.clause.body]
+        self.conditionals = [rule for rule in stated if rule.clause.body]
+        self.implied = {number for number, rule in enumerate(rules) if rule.clause.sentence == IMPLIED}
         self.watchers: dict[Column | Relation | tuple[Column, int], list[int]] = defaultdict(list)
         self.watched_subjects: dict[Column, int] = defaultdict(int)
         for number, rule in enumerate(rules):
@@ -116,7 +122,7 @@ class Chainer:
         self.domain = sum(self.bit[entity] for entity in set(domain))
         self.everything = (1 << len(entities)) - 1
         self.open_world = open_world
-        self.by_subject: set[Relation] = set()
+        self.joined: dict[Relation, bool] = {}
         self.steps_left = MAX_STEPS
         self.applications_left = MAX_STEPS
 
@@ -130,9 +136,10 @@ class Chainer:
 
     def compile(self, clause: Clause) -> Rule:
         head, known = self.pattern(clause.head), self.bit
-        rule = Rule(
-            clause, head, [], [], [], {term: self.domain for term in clause.head.terms if term not in known}, []
-        )
+        start = {term: self.domain for term in clause.head.terms if term not in known}
+        rule = Rule(clause, head, [], [], [], start, [])
+        if not (start or clause.body):
+            return rule
         bound = []
         for condition in clause.body:
             free = [term for term in condition.terms if term not in known]
@@ -140,14 +147,14 @@ class Chainer:
                 rule.absences.append(self.pattern(condition.positive))
                 rule.start.update(dict.fromkeys(free, self.domain))
             else:
-                is_join = any(term in free for term in condition.terms[1:])
+                is_join = bool(free) and (len(free) > 1 or free[0] != condition.terms[0])
                 (rule.joins if is_join else rule.lookups).append(self.pattern(condition))
                 bound += free
         rule.start.update(dict.fromkeys(bound, self.everything))
         if rule.start:
             rule.unjoined.extend({term for p in (head, *rule.absences) for term in p.column[1] if term not in known})
-        if len(rule.joins) > 1:
-            self.by_subject.update(join.column[0] for join in rule.joins)
+        for (relation, _), *_ in rule.joins:
+            self.joined[relation] = self.joined.get(relation) or len(rule.joins) > 1
         return rule
 
     def saturate(
@@ -158,14 +165,13 @@ class Chainer:
         Round n finds the atoms whose shallowest proof has height n. Implied clauses wait until the stated ones are
         spent, so that a proof cites sentences wherever it can.
         """
-        rules = program.rules
-        waiting = {number for number, rule in enumerate(rules) if rule.clause.sentence == IMPLIED}
-        stated = [rule for rule in rules if rule.clause.sentence != IMPLIED]
-        self._apply([rule for rule in stated if not rule.clause.body], table, None, blocked, causes)
-        news = self._apply([rule for rule in stated if rule.clause.body], table, None, blocked, causes)
+        rules, waiting = program.rules, set(program.implied)
+        if program.facts:
+            self._apply(program.facts, table, None, blocked, causes)
+        news = self._apply(program.conditionals, table, None, blocked, causes)
         while news.masks or waiting:
             woken = program.woken(news)
-            waiting.update([number for number in woken if rules[number].clause.sentence == IMPLIED])
+            waiting |= woken & program.implied
             if ready := woken - waiting:
                 news = self._apply([rules[number] for number in sorted(ready)], table, news, blocked, causes)
             else:
@@ -184,7 +190,7 @@ class Chainer:
         self.applications_left -= len(rules)
         self.spend(len(rules))
         found = [(rule, masks) for rule in rules for masks in self.solutions(rule, rule.start, table, blocked, news)]
-        added = Table(self.by_subject)
+        added = Table(self.joined)
         for rule, masks in found:
             column, subject, bit = rule.head
             if rule.unjoined:
@@ -200,6 +206,8 @@ class Chainer:
         self, rule: Rule, start: Masks, table: Table, blocked: Table, news: Table | None = None
     ) -> list[Masks]:
         """The ways in which the rule's conditions hold. With `news`, those that use nothing new may be left out."""
+        if not (start or rule.clause.body):
+            return [start]
         masks = start.copy()
         for column, subject, bit in rule.lookups:
             if not (left := (bit or masks[subject]) & table.masks.get(column, 0)):
@@ -207,6 +215,8 @@ class Chainer:
             if not bit:
                 masks[subject] = left
         if not rule.joins:
+            if self.domain and not (rule.absences or rule.unjoined):
+                return [masks]
             found = [masks]
         elif news is None or any(lookup.column in news.masks for lookup in rule.lookups):
             found = self._join_all(rule.joins, [masks], table)
@@ -251,7 +261,7 @@ class Chainer:
         (relation, terms), subject, bit = join
         subjects = bit or masks[subject]
         candidates: Sequence[tuple[str, ...]] = table.objects.get(relation, ())
-        if relation in self.by_subject and subjects.bit_count() == 1:
+        if self.joined[relation] and subjects.bit_count() == 1:
             candidates = table.rows.get((relation, subjects.bit_length()), ())
         if len(terms) == 1 and masks[terms[0]].bit_count() < len(candidates):
             candidates = [(self.entity(one),) for one in bits(masks[terms[0]])]

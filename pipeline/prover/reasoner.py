@@ -1,16 +1,18 @@
 """The well-founded model of a set of clauses (Van Gelder's alternating fixpoint), and the reasons for what it holds."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import product
+from graphlib import TopologicalSorter
+from itertools import count, product
 
 from pipeline.prover.chaining import MAX_STEPS, Cause, Chainer, Column, Program, Rule, Table, TooLarge, bits
 from pipeline.prover.logic import IMPLIED, Clause, Literal, constants
 
 # A theory that needs more has long chains, of negations or of rules, and is solved a component at a time.
-WHOLE_THEORY_ALTERNATIONS, WHOLE_THEORY_APPLICATIONS = 8, 150_000
+WHOLE_THEORY_ALTERNATIONS, WHOLE_THEORY_APPLICATIONS = 8, 100_000
+LARGE_THEORY = 2_000  # clauses, from which on one alternation is tried
 
 
 class Model:
@@ -129,14 +131,14 @@ class Model:
         denied = {absence.column[0] for rule in self._all.rules for absence in rule.absences}
 
         def denials(table: Table) -> dict[Column, int]:
-            return {column: mask for column, mask in table.masks.items() if column[0] in denied}
+            return {column: mask for column, mask in table.masks.items() if column[0] in denied} if denied else {}
 
         def derive(program: Program, blocked: Table) -> Table:
             self._causes = {}
             return self._chainer.saturate(program, self._table(), blocked, self._causes)
 
         true, exact = self._table(), self._all is self._sure
-        for _ in range(WHOLE_THEORY_ALTERNATIONS):
+        for _ in range(WHOLE_THEORY_ALTERNATIONS if len(self._all.rules) < LARGE_THEORY else 1):
             before, possible = denials(true), derive(self._all, true)
             if exact and denials(possible) == before:
                 return possible, possible
@@ -156,7 +158,8 @@ class Model:
         possible = true if is_definite else self._table()
         for numbers, denies_itself in _components([rule.clause for rule in rules]):
             every = Program([rules[number] for number in numbers])
-            sure = Program([rules[number] for number in numbers if number < len(self._sure.rules)])
+            certain = [rules[number] for number in numbers if number < len(self._sure.rules)]
+            sure = every if len(certain) == len(numbers) else Program(certain)
             while denies_itself:
                 before = dict(true.masks)
                 self._chainer.spend(len(before))
@@ -166,25 +169,39 @@ class Model:
         return true, possible
 
     def _table(self) -> Table:
-        return Table(self._chainer.by_subject)
+        return Table(self._chainer.joined)
 
 
 def _components(clauses: Sequence[Clause]) -> Iterator[tuple[list[int], bool]]:
     """Groups of mutually dependent clauses, dependencies first, and whether each may depend on its own failure."""
-    import networkx
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
 
-    graph = networkx.DiGraph()
+    # Clauses are the first nodes. The rest stand between them, so that edges are few.
+    hubs: dict[Hashable, int] = defaultdict(count(len(clauses)).__next__)
+    edges = []
     for number, (head, body, *_) in enumerate(clauses):
-        graph.add_edge(number, ("any", head.predicate))
-        graph.add_edge(number, head.positive if head.is_ground else ("general", head.predicate))
+        edges.append((number, hubs["any", head.predicate]))
+        edges.append((number, hubs[head.positive if head.is_ground else ("general", head.predicate)]))
         for condition in body:
-            if condition.is_ground:
-                graph.add_edges_from([(condition.positive, number), (("general", condition.predicate), number)])
-            else:
-                graph.add_edge(("any", condition.predicate), number)
-    condensed = networkx.condensation(graph)
-    for component in networkx.topological_sort(condensed):
-        members = condensed.nodes[component]["members"]
-        if numbers := sorted(member for member in members if isinstance(member, int)):
-            denies = any(condition.negated for number in numbers for condition in clauses[number].body)
-            yield numbers, denies and len(members) > 1
+            sources = (
+                [condition.positive, ("general", condition.predicate)]
+                if condition.is_ground
+                else [("any", condition.predicate)]
+            )
+            edges += [(hubs[source], number) for source in sources]
+    size = len(clauses) + len(hubs)
+    graph = coo_array(([True] * len(edges), tuple(zip(*edges, strict=True))), shape=(size, size))
+    labels = connected_components(graph, connection="strong")[1].tolist()
+
+    order: TopologicalSorter[int] = TopologicalSorter()
+    for source, target in edges:
+        if labels[source] != labels[target]:
+            order.add(labels[target], labels[source])
+    members, sizes = defaultdict(list), Counter(labels)
+    for number in range(len(clauses)):
+        members[labels[number]].append(number)
+        order.add(labels[number])
+    for label in order.static_order():
+        if numbers := members.get(label):
+            yield numbers, sizes[label] > 1 and any(c.negated for number in numbers for c in clauses[number].body)

@@ -51,6 +51,7 @@ Red and blue cars are fast. Herbie is a red car. | Herbie is fast.
 Tom and Sue are married. | Tom is married to Sue.
 Tom is married to Sue. | Sue is married to Tom.
 The soup is red. It is hot. | The soup is hot.
+Xyzzy plugh quux. Bob is red. | Bob is red.
 Bob might be red. | Bob is red.
 Bob believes dogs bark. Rex is a dog. | Rex barks.
 Bob is 20 years old. Anyone who is over 18 can vote. | Bob can vote.

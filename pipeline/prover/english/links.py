@@ -42,7 +42,8 @@ def general(predicate: str, negated: bool = False) -> Literal:
 
 def compound_classes(predicates: set[str]) -> tuple[dict[str, list[str]], list[Clause]]:
     """The classes that are just an attribute and a wider class, with those parts; and the links of all compounds."""
-    pending = sorted(predicate for predicate in predicates if " " in class_name(predicate))
+    placed = {match[1] for predicate in predicates if (match := _PLACED_CLASS.fullmatch(predicate))}
+    pending = sorted(predicate for predicate in predicates | placed if " " in class_name(predicate))
     modifier_uses = Counter(class_name(predicate).split()[0] for predicate in pending)
     parts: dict[str, list[str]] = {}
     links: list[Clause] = []

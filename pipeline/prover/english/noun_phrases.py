@@ -86,6 +86,15 @@ class NounPhraseParser:
             if phrase.kind in ("a", "any", "some", "every", "no", "plural"):
                 for further, more, restricted in self.restrictions(end, phrase, is_subject):
                     yield further, cost + more, restricted
+            elif (
+                phrase.kind == "name"
+                and is_subject
+                and self.low[end] in ("that", "which")
+                and word(phrase.noun).is_noun
+            ):
+                # "Food that spoils" is any food.
+                for further, more, restricted in self.restrictions(end, phrase._replace(kind="every"), is_subject):
+                    yield further, cost + more + 1, restricted
             elif phrase.kind in ("the", "name") and self.low[end] in v.PREPOSITIONS:
                 yield from self._located(end, cost, phrase, is_subject)
 
@@ -177,6 +186,8 @@ class NounPhraseParser:
         return (is_adverb or word.low == "well") and is_gradable
 
     def _modifier_cost(self, word: Word, i: int, follows_noun: bool) -> float | None:
+        if i == 0 and word.text == "A":
+            return None
         if word.is_capitalised and (i > 0 or self.words[i + 1].is_capitalised):
             return 0.1 if self.words[i + 1].is_capitalised else 1
         if word.singulars and not (word.is_singular and word.is_noun) and not word.is_adjective:

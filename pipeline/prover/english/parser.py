@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pipeline.prover.english import vocabulary as v
-from pipeline.prover.english.noun_phrases import Readings
+from pipeline.prover.english.noun_phrases import AGAINST_DICTIONARY, Readings
 from pipeline.prover.english.syntax import (
     Claim,
     Group,
@@ -21,6 +21,7 @@ from pipeline.prover.english.words import Word, tokens
 from pipeline.prover.logic import NOBODY, SLOT
 
 MAX_WORDS = 600
+_DEFINITE = ("the", "name", "pronoun")
 _DENIALS = (
     ["it", "is", "not", "true", "that"],
     ["it", "is", "false", "that"],
@@ -58,12 +59,6 @@ def _obstacle(words: Sequence[Word]) -> str:
 
 class Parser(VerbPhraseParser):
     def sentence(self) -> Readings:
-        for denial in _DENIALS:
-            if self.low[: len(denial)] == denial:
-                for end, cost, claim in self.claim(len(denial)):
-                    if end == self.length and _is_definite(claim):
-                        yield end, cost, Sentence((("head", claim._replace(predicate=negate(claim.predicate))),))
-                return
         if role := self._condition_role(0):
             for middle, cost, conditions in self.claims(1):
                 start = middle + (self.low[middle] == ",")
@@ -115,6 +110,14 @@ class Parser(VerbPhraseParser):
 
     @production
     def claim(self, i: int) -> Readings:
+        for denial in _DENIALS if self.low[i] == "it" else ():
+            if self.low[i : i + len(denial)] == denial:
+                for end, cost, claim in self.claim(i + len(denial)):
+                    # What an "and" goes on with may be denied too, or not.
+                    is_whole = self.low[end + (self.low[end] == ",")] not in ("and", "or")
+                    if is_whole and _is_definite(claim) and isinstance(claim.predicate, Predicate):
+                        yield end, cost, claim._replace(predicate=negate(claim.predicate))
+                return
         if self.low[i] == "there" and self.low[i + 1] in ("is", "are"):
             yield from self._existence(i + 2)
         if self.low[i] in ("whoever", "whatever"):
@@ -130,6 +133,11 @@ class Parser(VerbPhraseParser):
                 yield from self._with_aside(middle + 1, cost, subject)
             middle += self.low[middle] == "," and isinstance(subject, Phrase) and subject.restriction is not None
             cost += self.words[i].is_adjective and middle == i + 1 and i > 0  # "dark spots" is seldom a claim
+            if i == 0 and isinstance(subject, Phrase) and subject.kind == "name" and self.words[middle].base:
+                # A noun that is its own plural: "elk graze".
+                herd = subject._replace(kind="plural", plural=True, doubt=f'"{subject.noun}" was taken as a plural')
+                for end, more, predicate in self.predicates(middle, True):
+                    yield end, cost + more + AGAINST_DICTIONARY + 0.5, Claim(herd, predicate)
             for end, more, predicate in self.predicates(middle, plural):
                 yield end, cost + more, Claim(subject, predicate)
                 echo = end + (self.low[end] == ",")
@@ -183,7 +191,7 @@ class Parser(VerbPhraseParser):
 
 
 def _is_definite(tree: Claim | Group) -> bool:
-    return isinstance(tree, Claim) and isinstance(tree.subject, Phrase) and tree.subject.kind in ("the", "name")
+    return isinstance(tree, Claim) and isinstance(tree.subject, Phrase) and tree.subject.kind in _DEFINITE
 
 
 def _is_plural(group: Group) -> bool:

@@ -62,7 +62,7 @@ def _choose(candidates: Sequence[Candidate], sure: set[str], probable: Counter[s
 
     def swallowed(candidate: Candidate) -> list[str]:
         """Nouns found nowhere else that end in one of the theory's verbs, which is the mark of a misreading."""
-        verbs = (noun for noun, verb in candidate.buried if strangeness(verb) < 1)
+        verbs = (noun for noun, verb in candidate.buried if verb in sure)
         return [noun for noun in verbs if probable[noun] <= (noun in candidates[0].symbols)]
 
     def score(candidate: Candidate) -> float:

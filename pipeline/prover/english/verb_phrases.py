@@ -81,7 +81,7 @@ class VerbPhraseParser(NounPhraseParser):
         elif word.low in v.PREPOSITIONS:
             if word.low != "of":
                 yield from ((end, cost + price, p) for end, cost, p in self.complement(i, False) if _has_objects(p))
-        elif word.is_open and (word.past or word.progressive or word.is_adjective):
+        elif word.is_open and (word.past or word.progressive or word.is_adjective or self._is_new_attribute(i)):
             follows_pronoun = self.low[i - 1] in v.QUANTIFIERS
             for end, cost, predicate in self.complement(i, False):
                 if _has_objects(predicate) or follows_pronoun or (word.past and end == i + 2):
@@ -90,6 +90,10 @@ class VerbPhraseParser(NounPhraseParser):
                 for end, cost, (words, objects) in self.tail(i + 1, True):
                     if objects:
                         yield end, cost + price, Predicate((third_person(word.progressive), *words), objects)
+
+    def _is_new_attribute(self, i: int) -> bool:
+        """As in "everything glorpy is red"."""
+        return self.low[i - 1] in v.QUANTIFIERS and self.low[i + 1] in v.AUXILIARIES
 
     @production
     def predicates(self, i: int, plural: bool) -> Readings:

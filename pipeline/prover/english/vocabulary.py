@@ -84,7 +84,9 @@ PERSON_NOUNS = word_set(
 )
 # "The animal" can take up "a dog".
 WIDE_NOUNS = word_set("animal creature beast plant vehicle device machine substance material")
-INVARIANT_PLURALS = word_set("fish sheep deer moose salmon trout bison shrimp squid species series aircraft staff")
+INVARIANT_PLURALS = word_set(
+    "fish sheep deer moose salmon trout bison shrimp squid species series aircraft staff cattle"
+)
 # Things that are true of a pair, and of neither alone.
 MUTUAL = word_set(
     """friend sibling brother sister cousin twin partner colleague neighbor neighbour enemy rival classmate couple

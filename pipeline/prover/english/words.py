@@ -25,7 +25,10 @@ _SPELLED_OUT = {
     r"his or her": "his",
     r"him or her": "him",
     r"(?:provided|providing|assuming|given) that|(?<=, )provided|as long as|so long as|in case(?! of)": "if",
-    r"(?:every|each|any) time": "if",
+    r"(?:every|each|any) time|^(?:once|while|provided)": "if",
+    r"provided(?= (?:it|they|the \w+) (?:is|are|has|have)\b)": "if",
+    r"ought to": "should",
+    r"^all that": "everything that",
     r"not only|it follows that|it is true that|^(?:also|furthermore|moreover|in addition)(?:, )?": "",
     r"(is|are|be|not) (?:(?:considered|deemed|said|known) to be|considered|deemed)": r"\1",
     r"(is|are|be|not) (?:classified|regarded|counted) as": r"\1",
@@ -88,7 +91,7 @@ def tokens(sentence: str) -> list[Word]:
 @lru_cache(maxsize=1 << 16)
 def word(text: str) -> Word:
     low = text.lower()
-    if low in NUMBERS or re.fullmatch(r"[$€£]?\d[\d.,:]*\S{0,3}", low):
+    if low in NUMBERS or re.fullmatch(r"[$€£]?\d[\d.,:]*(?:[^A-Z\s]\S{0,2})?", text):
         return Word(text, NUMBERS.get(low, low), is_open=False, is_number=True)
     if text in NAMES:
         return Word(text, low, is_open=True, is_singular=True)
@@ -142,7 +145,7 @@ def _looks_plural(low: str) -> bool:
 def _singulars(low: str, nouns: tuple[str, ...]) -> tuple[str, ...]:
     if low == "people":
         return ("person",)
-    if low in INVARIANT_PLURALS:
+    if low in INVARIANT_PLURALS or (low.endswith("fish") and low != "selfish"):
         return (low,)
     if nouns:
         # "leaves" is seldom the plural of "leave".
