@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
@@ -39,7 +39,7 @@ def train(maps: Sequence[Path], output: Path, seed: int = 0) -> dict[str, int]:
         raise UserError(f"{maps[0]} has too few paraphrases to learn each {lacking[0]}; use ParaRules' training map.")
     weights = {choice: _fit(rows[choice], labels[choice], STRENGTHS[choice]) for choice in CHOICES}
     with replacing(output) as scratch:
-        save_file(weights, scratch)
+        scratch.write_bytes(save(weights))
     return {choice: len(rows[choice]) for choice in CHOICES}
 
 
