@@ -46,7 +46,7 @@ class LuceneIndex:
         )
         self._reader = java_class("org.apache.lucene.index.DirectoryReader").open(directory)
         self._size = self._reader.numDocs()
-        self.rarity = lru_cache(REMEMBERED_TERMS)(self._rarity)
+        self.uses = lru_cache(REMEMBERED_TERMS)(self._uses)
 
     def terms(self, texts: Sequence[str]) -> list[set[str]]:
         """Each text's terms as the index has them: stemmed, in lower case and without stop words."""
@@ -56,10 +56,12 @@ class LuceneIndex:
         parts = analysed.toString()[1:-1].replace(", ", " ").split(SEPARATOR)
         return [set(part.split()) for part in parts[:-1]]
 
-    def _rarity(self, term: str) -> float:
+    def rarity(self, term: str) -> float:
         """BM25's inverse document frequency."""
-        uses = self._reader.docFreq(java_class("org.apache.lucene.index.Term")("contents", term))
-        return math.log(1 + (self._size - uses + 0.5) / (uses + 0.5))
+        return math.log((self._size + 1) / (self.uses(term) + 0.5))
+
+    def _uses(self, term: str) -> int:
+        return self._reader.docFreq(java_class("org.apache.lucene.index.Term")("contents", term))
 
     def search(self, queries: Sequence[str], count: int) -> list[list[Hit]]:
         """The best hits for each query, best first. A query is a bag of words, never query syntax."""

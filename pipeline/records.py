@@ -10,6 +10,7 @@ import numpy as np
 from pipeline.fusion.model import Fusion, Scores
 from pipeline.questions import Question
 from pipeline.solvers.contract import Opinion
+from pipeline.solvers.match import is_supported
 from pipeline.solvers.registry import solver_of
 from support.errors import UserError
 from support.files import json_lines
@@ -18,7 +19,6 @@ Record = dict[str, Any]
 Opinions = Mapping[str, Opinion | None]
 
 DIGITS = 6
-SUPPORTING_TIE, SHARE_OF_BEST_TIE = 0.3, 0.7
 
 
 class Answer(Record):
@@ -101,7 +101,7 @@ def _is_supported(solvers: Mapping[str, Mapping[str, float] | None], answer: str
     if "match" not in solvers:
         return None
     ties = solvers["match"]
-    return bool(ties and answer and ties[answer] >= max(SUPPORTING_TIE, SHARE_OF_BEST_TIE * max(ties.values())))
+    return bool(ties and answer and is_supported(list(ties.values()), list(ties).index(answer)))
 
 
 def withhold(record: Record, min_confidence: float, evidence_only: bool) -> Record:

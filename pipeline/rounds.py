@@ -18,7 +18,7 @@ ALWAYS = math.inf
 EFFORTS: dict[str, dict[Round, float]] = {
     "fast": {Round.CHEAP: ALWAYS, Round.READING: ALWAYS},
     "default": {Round.CHEAP: ALWAYS, Round.READING: ALWAYS, Round.DOUBTFUL: 0.8, Round.STILL_DOUBTFUL: 0.7},
-    "best": {Round.CHEAP: ALWAYS, Round.READING: ALWAYS, Round.DOUBTFUL: ALWAYS, Round.STILL_DOUBTFUL: 0.9},
+    "best": {Round.CHEAP: ALWAYS, Round.READING: ALWAYS, Round.DOUBTFUL: ALWAYS, Round.STILL_DOUBTFUL: ALWAYS},
 }
 
 

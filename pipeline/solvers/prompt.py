@@ -4,10 +4,15 @@ import re
 import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from pipeline.questions import Question
 from pipeline.solvers import own_passage
+from pipeline.solvers.candidates import Excerpt, text_of
 from pipeline.solvers.contract import Passage
+
+Order = Literal["rising", "falling", "rotated"]
+"""Options by length: shortest first, longest first, or from the middle on."""
 
 MOST_CONTEXT_TOKENS = 768
 # "All of the above", "both A and C", "1 and 2 only": such options mean something only in their places.
@@ -25,18 +30,20 @@ class Prompt:
     passages: list[Passage]
 
 
-def option_order(question: Question, reverse: bool) -> list[int]:
+def option_order(question: Question, order: Order) -> list[int]:
     """An order that depends on the options' texts alone, so that shuffling a question does not change its answer."""
     positions = list(range(len(question.options)))
     if any(REFERS_TO_OPTIONS.search(option) for option in question.options):
         return positions
-    return sorted(positions, key=lambda p: (len(question.options[p]), question.options[p]), reverse=reverse)
+    positions.sort(key=lambda p: (len(question.options[p]), question.options[p]), reverse=order == "falling")
+    cut = len(positions) // 2 if order == "rotated" else 0
+    return positions[cut:] + positions[:cut]
 
 
 def make_prompt(
     question: Question,
     order: list[int],
-    found: Sequence[Passage],
+    found: Sequence[Excerpt],
     found_tokens: int,
     count_tokens: Callable[[str], int],
     window: int,
@@ -50,10 +57,11 @@ def make_prompt(
         return None
     own = _own_passages(question, min(room, MOST_CONTEXT_TOKENS), count_tokens)
     room -= sum(count_tokens(passage.text) + 1 for passage in own)
-    kept = [found[position] for position in _fitting([p.text for p in found], min(room, found_tokens), count_tokens)]
-    # The model heeds most what stands nearest to the question.
-    evidence = " ".join(passage.text for passage in [*reversed(kept), *own])
-    return Prompt(f"{evidence}\n\n{asking}".lstrip(), order, [*own, *kept])
+    # The best excerpt may overrun the reading's share, or a corpus of long sentences would never be read.
+    share = max([found_tokens, *(count_tokens(text_of(best)) + 1 for best in found[:1])])
+    kept = [found[position] for position in _fitting(list(map(text_of, found)), min(room, share), count_tokens)]
+    evidence = " ".join([*map(text_of, reversed(kept)), *(passage.text for passage in own)])
+    return Prompt(f"{evidence}\n\n{asking}".lstrip(), order, [*own, *(p for excerpt in kept for p in excerpt[::-1])])
 
 
 def _own_passages(question: Question, room: int, count_tokens: Callable[[str], int]) -> list[Passage]:

@@ -8,8 +8,10 @@ import numpy as np
 from pipeline.questions import Question
 from pipeline.rounds import Round
 from pipeline.solvers import selection
-from pipeline.solvers.contract import Batch, Opinion, Passage
-from pipeline.solvers.prompt import Prompt, make_prompt, option_order
+from pipeline.solvers.candidates import Candidates, Excerpt, candidates
+from pipeline.solvers.contract import Batch, Opinion
+from pipeline.solvers.match import states_an_answer
+from pipeline.solvers.prompt import Order, Prompt, make_prompt, option_order
 
 # Past this share of characters without a token, the question is in a script that the model cannot read.
 MOST_UNKNOWN = 0.3
@@ -19,31 +21,37 @@ MOST_UNKNOWN = 0.3
 class Reading:
     """Scores each option by the log-probability of its letter. Readings of different evidence err differently."""
 
-    select: Callable[[Batch], list[list[Passage]]]
+    select: Callable[[Candidates], list[Excerpt]] | None
+    """None for a reading from memory."""
     evidence_tokens: int
+    order: Order
     round: Round
-    reverse_options: bool = False
     needs: Sequence[str] = ()
 
     def solve(self, batch: Batch) -> list[Opinion | None]:
-        found = batch.evidence(self.select)
+        has_text = "lucene" in batch.resources.knowledge
+        found = batch.evidence(candidates) if has_text else [None] * len(batch.questions)
         prompts = [self._prompt(batch, *pair) for pair in zip(batch.questions, found, strict=True)]
         texts = [prompt.text for prompt in prompts if prompt]
         logits = iter(batch.resources.language_model.letter_logits(texts) if texts else [])
         return [_opinion(prompt, next(logits)) if prompt else None for prompt in prompts]
 
-    def _prompt(self, batch: Batch, question: Question, found: Sequence[Passage]) -> Prompt | None:
+    def _prompt(self, batch: Batch, question: Question, found: Candidates | None) -> Prompt | None:
         model = batch.resources.language_model
         if model.unknown_share(" ".join([question.stem, *question.options])) > MOST_UNKNOWN:
             return None
-        order = option_order(question, self.reverse_options)
-        return make_prompt(question, order, found, self.evidence_tokens, model.count_tokens, model.window)
+        # What the model believes gets no vote against what the user's knowledge says.
+        if self.select is None and found and states_an_answer(found):
+            return None
+        excerpts = self.select(found) if self.select and found else []
+        order = option_order(question, self.order)
+        return make_prompt(question, order, excerpts, self.evidence_tokens, model.count_tokens, model.window)
 
 
 READINGS = {
-    "dense": Reading(selection.by_meaning, 110, Round.READING),
-    "lexical": Reading(selection.by_words, 140, Round.DOUBTFUL, reverse_options=True, needs=["lucene"]),
-    "memory": Reading(selection.nothing, 0, Round.STILL_DOUBTFUL),
+    "topical": Reading(selection.topical, 65, "rotated", Round.READING),
+    "memory": Reading(None, 0, "falling", Round.DOUBTFUL),
+    "strongest": Reading(selection.strongest, 90, "rising", Round.STILL_DOUBTFUL, needs=["lucene"]),
 }
 
 

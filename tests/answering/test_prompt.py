@@ -8,7 +8,7 @@ from pipeline.solvers.prompt import make_prompt, option_order
 
 FILLER = " ".join(f"Day {number} was quiet in the harbour." for number in range(150))
 QUESTION = Question("What do zorbits eat?", ["copper", "moss"], context=f"{FILLER} Zorbits eat copper. {FILLER}")
-FOUND = [Passage(f"Found sentence number {number}.", "book", 0) for number in range(9)]
+FOUND = [(Passage(f"Found sentence number {number}.", "book", 0),) for number in range(9)]
 
 
 def count_words(text):
@@ -26,12 +26,19 @@ def test_evidence_gives_way_and_the_question_never_does(window):
         assert all(passage.text in prompt.text for passage in prompt.passages)
 
 
-@given(st.permutations(["ice", "iron", "oak wood", "air"]), st.booleans())
-def test_the_reader_sees_the_same_order_however_options_are_shuffled(options, reverse):
-    shown = [options[position] for position in option_order(Question("Which?", options), reverse)]
-    assert shown == ["air", "ice", "iron", "oak wood"][:: -1 if reverse else 1]
+@given(st.permutations(["ice", "iron", "oak wood", "air"]), st.sampled_from(["rising", "falling", "rotated"]))
+def test_the_reader_sees_the_same_order_however_options_are_shuffled(options, order):
+    shown = [options[position] for position in option_order(Question("Which?", options), order)]
+    assert (
+        shown
+        == {
+            "rising": ["air", "ice", "iron", "oak wood"],
+            "falling": ["oak wood", "iron", "ice", "air"],
+            "rotated": ["iron", "oak wood", "air", "ice"],
+        }[order]
+    )
 
 
 @pytest.mark.parametrize("last", ["All of the above", "none of these", "Both A and B", "(a) or (b)", "neither"])
 def test_options_that_refer_to_others_keep_their_places(last):
-    assert option_order(Question("Which?", ["a much longer option than the rest", "ice", last]), True) == [0, 1, 2]
+    assert option_order(Question("Which?", ["a much longer option than the rest", "ice", last]), "falling") == [0, 1, 2]
