@@ -19,6 +19,7 @@ from pipeline.prover.paraphrase.reader import WEIGHTS
 from pipeline.prover.proofs import NAF, Graph, Step
 from pipeline.prover.reasoner import Model
 from pipeline.prover.theory import Theory
+from support.files import require_file
 
 # How a statement stands. The first two rest on a derivation, of the statement or of its opposite.
 PROVED, DISPROVED, NOT_DERIVABLE, UNDEFINED, CONTRADICTED, UNANSWERED = (
@@ -107,6 +108,8 @@ def prove_file(
 
 
 def prove_problem(problem: Problem, *, open_world: bool = False, model: Path | None = WEIGHTS) -> list[Verdict]:
+    if model:
+        require_file(Path(model))
     judge = _Judge(
         Theory(problem.sentences, [text for _, text in problem.statements], model, problem.ranks), open_world
     )
