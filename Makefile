@@ -2,30 +2,37 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 VENV = .venv
 RUN = $(VENV)/bin/python
+INSTALL = $(RUN) -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: answer test lint knowledge constraints
 
-answer: $(VENV)/.installed
+answer: $(VENV)/.product
 	@$(RUN) -m pipeline.answer examples/questions.jsonl
 
-test: $(VENV)/.installed
+test: $(VENV)/.tools
 	$(RUN) -m pytest
 
-lint: $(VENV)/.installed
+lint: $(VENV)/.tools
 	$(RUN) -m ruff check .
 	$(RUN) -m ruff format --check .
 	$(RUN) -m mypy .
 
-knowledge: $(VENV)/.installed
+knowledge: $(VENV)/.product
 	$(RUN) -m pipeline.build --out build/knowledge --corpus $(DATA)/corpus/en
 
-# Pins what is installed now. Run it after changing the dependencies in pyproject.toml.
+# Pins the newest versions that go together, and torch as it is. Run it after changing the dependencies.
 constraints:
-	$(RUN) -m pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
+	$(PYTHON) -m venv --clear build/pins
+	build/pins/bin/python -m pip install --quiet "$$(grep '^torch==' constraints.txt)" -e '.[dev]'
+	build/pins/bin/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' | grep -Ev '^(nvidia|cuda|triton)' > constraints.txt
 
-$(VENV)/.installed: pyproject.toml constraints.txt
+$(VENV)/.product: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed; set PYTHON.")'
-	@echo "Installing into $(VENV), which takes a minute or two." >&2
+	@echo "Installing into $(VENV), which takes a few minutes." >&2
 	@$(PYTHON) -m venv $(VENV)
-	@$(RUN) -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]' >&2
+	@$(INSTALL) -e . >&2
+	@touch $@
+
+$(VENV)/.tools: $(VENV)/.product
+	@$(INSTALL) -e '.[dev]' >&2
 	@touch $@

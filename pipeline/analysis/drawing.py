@@ -55,12 +55,9 @@ class Drawing:
 def draw_path(path: Mapping[str, Any]) -> Drawing:
     """Entities from left to right as the path visits them. Each arrow points the way that its edge does."""
     edges = path["edges"]
-    ends = edges[0]["head"], edges[0]["tail"]
-    starts_at_tail = len(edges) > 1 and ends[1] not in (edges[1]["head"], edges[1]["tail"])
-    here = ends[starts_at_tail]
-    boxes, arrows = [_box(1, 1, [here], "entity")], []
+    boxes, arrows = [_box(1, 1, [edges[0]["tail" if edges[0]["backwards"] else "head"]], "entity")], []
     for edge in edges:
-        forward, last = edge["head"] == here, boxes[-1]
+        forward, last = not edge["backwards"], boxes[-1]
         here = edge["tail" if forward else "head"]
         left, middle = last.x + last.width, last.y + last.height / 2
         right = left + round(cell_len(edge["relation"]) * CELL_WIDTH) + 3 * PADDING

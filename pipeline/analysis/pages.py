@@ -23,6 +23,13 @@ from support.errors import UserError
 MOST_QUESTIONS = 30_000
 
 
+class Picture(str):
+    """HTML that Jupyter shows."""
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+
 def report_html(records: Iterable[Record], other: Iterable[Record] | None = None) -> str:
     """One self-contained page. With `other`, an earlier run, it also shows what was fixed and what broke."""
     run = list(islice(records, MOST_QUESTIONS + 1))
@@ -55,6 +62,10 @@ def report_html(records: Iterable[Record], other: Iterable[Record] | None = None
 
 def answer_html(record: Record) -> str:
     return encodable(_macros().alone(_macros().question(record, None)))
+
+
+def paths_html(paths: Iterable[Mapping[str, Any]]) -> str:
+    return encodable(_macros().alone(_macros().paths(paths)))
 
 
 def proof_html(proof: Mapping[str, Any]) -> str:

@@ -43,6 +43,10 @@ def explanation(record: Record) -> str:
     lines = [printable(f"{record['id']}: {question['stem']}"), f"  Answer: {printable(_verdict(record))}"]
     for name, items in sections.items():
         lines += [f"  {name}:", *(f"    {printable(item)}" for item in items)] if items else []
+    if evidence["proof"]:
+        from pipeline.prover.display import step_lines
+
+        lines += ["  Proof:", *(f"    {line}" for line in step_lines(evidence["proof"]["steps"]))]
     return "\n".join(lines) + "\n"
 
 

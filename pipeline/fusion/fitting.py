@@ -11,7 +11,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 
-from pipeline.fusion.model import BASE, Fusion, Scores, circumstances, normalise
+from pipeline.fusion.model import BASE, UNFITTED_WEIGHT, Fusion, Scores, circumstances, normalise
 from pipeline.rounds import enters
 from pipeline.solvers.registry import COLUMNS, solver_of
 
@@ -33,7 +33,9 @@ class Example:
 
 def fit_fusion(examples: Sequence[Example], reader: str) -> Fusion:
     """The stopping rule needs a fusion's confidence, so a first fit takes every state and a second weighs them."""
-    runs = list(_masked_runs(examples))
+    scoring = {name for example in examples for name, values in example.scores.items() if values}
+    silent = {name: {BASE: [0, UNFITTED_WEIGHT]} for name in examples[0].scores if name not in scoring}
+    runs = list(_masked_runs([Example({n: v for n, v in e.scores.items() if n in scoring}, e.key) for e in examples]))
     states = [(state, key, weight) for rounds, key, weight in runs for state in rounds]
     design = _Design([(state, key) for state, key, _ in states])
     weights = np.array([weight for _, _, weight in states])
@@ -41,7 +43,7 @@ def fit_fusion(examples: Sequence[Example], reader: str) -> Fusion:
     reached = [
         position < len(_reached(first, rounds, "default")) for rounds, _, _ in runs for position in range(len(rounds))
     ]
-    return design.fit(weights * np.where(reached, 1, UNREACHED_WEIGHT), reader)
+    return Fusion(reader, design.fit(weights * np.where(reached, 1, UNREACHED_WEIGHT), reader).weights | silent)
 
 
 def replay(fusion: Fusion, example: Example, effort: str = "default") -> np.ndarray | None:

@@ -1,5 +1,6 @@
 """Retrieval by meaning."""
 
+from kb.words import mostly_chinese
 from pipeline.solvers.contract import Batch, Opinion
 from pipeline.solvers.search import dense_hits, opinion_from_hits
 
@@ -8,4 +9,8 @@ class DenseSolver:
     """Scores an option by how near the corpus's sentence vectors come to that of the stem and the option together."""
 
     def solve(self, batch: Batch) -> list[Opinion | None]:
-        return [opinion_from_hits(batch, option_hits) for option_hits in batch.evidence(dense_hits)]
+        english_only = batch.resources.knowledge.language == "en"
+        return [
+            None if english_only and mostly_chinese(question.stem) else opinion_from_hits(batch, option_hits)
+            for question, option_hits in zip(batch.questions, batch.evidence(dense_hits), strict=True)
+        ]

@@ -11,6 +11,7 @@ from pipeline.solvers.graph import BASELINES, GRAPH_PARTS, JOINT, GraphSolver
 from pipeline.solvers.match import MatchSolver
 from pipeline.solvers.reader import READINGS
 from pipeline.solvers.retrieval import RetrievalSolver
+from pipeline.solvers.rules import RulesSolver
 from support.errors import UserError
 
 
@@ -29,6 +30,7 @@ COLUMNS: dict[str, Column] = {
     "match": Column(MatchSolver(), needs=["lucene"]),
     **{name: Column(GraphSolver(name), needs=GRAPH_PARTS) for name in JOINT},
     **{name: Column(GraphSolver(name), needs=[*GRAPH_PARTS, name], default=False) for name in BASELINES},
+    "rules": Column(RulesSolver()),
     **{f"reader:{name}": Column(reading, reading.round, reading.needs) for name, reading in READINGS.items()},
 }
 

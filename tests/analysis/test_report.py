@@ -14,7 +14,10 @@ PROOF = {
     "edges": [[0, 1], [1, 2], [2, 1]],
     "sentences": {"0": "Bob is icy.", "1": "Icy things are cold.", "2": MARKUP},
 }
-EDGES = [{"head": "ice", "relation": MARKUP, "tail": "solid"}, {"head": MARKUP, "relation": "IsA", "tail": "solid"}]
+EDGES = [
+    {"head": "ice", "relation": MARKUP, "tail": "solid", "backwards": False},
+    {"head": MARKUP, "relation": "IsA", "tail": "solid", "backwards": True},
+]
 PATH = {"option": "B", "text": MARKUP, "formula": MARKUP, "weight": 0.5, "edges": EDGES}
 
 
