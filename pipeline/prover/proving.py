@@ -62,6 +62,18 @@ class Verdict:
             "steps": [self._step_record(step) for step in self.steps],
         }
 
+    def as_evidence(self) -> dict[str, Any]:
+        """The proof with its statement and sentences, as an answer record carries it."""
+        proof = self.proof()
+        sentences = {str(step["node"]): step["sentence"] for step in proof["steps"] if "sentence" in step}
+        facts = {"statement": self.statement, "status": self.status, "verified": self.verified}
+        return proof | facts | {"sentences": sentences}
+
+    def _repr_html_(self) -> str:
+        from pipeline.analysis.pages import proof_html
+
+        return proof_html(self.as_evidence())
+
     def record(self) -> dict[str, Any]:
         return {
             "id": self.id,

@@ -15,12 +15,5 @@ class RulesSolver:
 
         if (choice := proved_option(question.context, question.stem, question.options)) is None:
             return None
-        proof = choice.verdict.proof()
-        proof |= {
-            "option": question.labels[choice.option],
-            "statement": choice.verdict.statement,
-            "status": choice.verdict.status,
-            "verified": True,
-            "sentences": {str(step["node"]): step["sentence"] for step in proof["steps"] if "sentence" in step},
-        }
+        proof = choice.verdict.as_evidence() | {"option": question.labels[choice.option]}
         return Opinion([float(n == choice.option) for n in range(len(question.options))], proof=proof, decisive=True)
