@@ -18,7 +18,9 @@ lint: $(VENV)/.tools
 	$(RUN) -m mypy .
 
 knowledge: $(VENV)/.product
-	$(RUN) -m pipeline.build --out build/knowledge --corpus $(DATA)/corpus/en
+	$(RUN) -m pipeline.build --out build/knowledge --corpus $(DATA)/corpus/en --graph $(DATA)/graphs/en \
+		--vectors $(DATA)/vectors/glove.6B.100d.subset.txt.xz
+	$(RUN) -m pipeline.train $(DATA)/questions/arc/*-Train.jsonl --knowledge build/knowledge --no-fusion
 
 # Pins the newest versions that go together, and torch as it is. Run it after changing the dependencies.
 constraints:

@@ -3,14 +3,14 @@
 import hashlib
 from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from indexes.corpus.documents import Document
 from indexes.sentences import split_sentences
+from support.arrays import Strings, writing_strings
 from support.errors import UserError
 from support.messages import log, progress, some_of
 
@@ -22,7 +22,7 @@ class Hit(NamedTuple):
 
 class SentenceStore:
     def __init__(self, folder: Path) -> None:
-        self._texts, self._sources = _Strings(folder / "texts"), _Strings(folder / "sources")
+        self._texts, self._sources = Strings(folder, "texts"), Strings(folder, "sources")
         self._source_rows = np.load(folder / "source_rows.npy", mmap_mode="r")
         self.ids: np.ndarray = np.load(folder / "ids.npy", mmap_mode="r")
         """A hash of each sentence, which stays the same from one build to the next."""
@@ -45,8 +45,8 @@ def write_store(folder: Path, documents: Sequence[Document]) -> None:
     """Of sentences that differ only in case, the first is kept."""
     ids, source_rows, seen, empty = array("Q"), array("I"), set(), []
     with (
-        _writing_strings(folder / "texts") as texts,
-        _writing_strings(folder / "sources") as sources,
+        writing_strings(folder, "texts") as texts,
+        writing_strings(folder, "sources") as sources,
         progress("Reading the corpus", "sentences") as bar,
     ):
         for document in documents:
@@ -76,30 +76,3 @@ def write_store(folder: Path, documents: Sequence[Document]) -> None:
 
 def _hash(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "little")
-
-
-class _Strings:
-    def __init__(self, stem: Path) -> None:
-        self._bytes = memoryview(np.memmap(stem.with_suffix(".utf8"), np.uint8, "r"))  # type: ignore[arg-type]
-        self._offsets = np.asarray(np.load(stem.with_suffix(".npy"), mmap_mode="r"))
-
-    def __getitem__(self, row: int) -> str:
-        return str(self._bytes[self._offsets[row] : self._offsets[row + 1]], "utf-8")
-
-
-class _StringWriter:
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream, self.offsets = stream, array("q", [0])
-
-    def __len__(self) -> int:
-        return len(self.offsets) - 1
-
-    def append(self, text: str) -> None:
-        self.offsets.append(self.offsets[-1] + self._stream.write(text.encode(errors="replace")))
-
-
-@contextmanager
-def _writing_strings(stem: Path) -> Iterator[_StringWriter]:
-    with stem.with_suffix(".utf8").open("wb") as stream:
-        yield (writer := _StringWriter(stream))
-    np.save(stem.with_suffix(".npy"), writer.offsets)

@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from kb.graph import Graph
+from support.cells import as_text
 
 FILE = "formulas.tsv"
 MINED_RELATIONS = 250
@@ -50,10 +51,6 @@ def mine_table(graph: Graph, seed: int = 0) -> list[Row]:
 
 
 def write_table(stream: IO[str], rows: Iterable[Row]) -> None:
-    def as_text(cell: object) -> object:
-        """A spreadsheet would run a relation named `=...` as a formula of its own kind."""
-        return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell
-
     csv.writer(stream, "excel-tab", lineterminator="\n").writerows([Row._fields, *(map(as_text, row) for row in rows)])
 
 

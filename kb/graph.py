@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.strings import Lookup, Strings, load_array
 from kb.triples import Triple, is_negated, relation_words
 from kb.words import Tokenizer, tokenizer_for
+from support.arrays import Lookup, Strings, load_array
 from support.errors import UserError
 
 DESCRIPTION = "graph.json"

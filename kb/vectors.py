@@ -8,8 +8,8 @@ import numpy as np
 
 from kb.parallel import workers
 from kb.readers.lines import BadLine, parsed
-from kb.strings import Lookup, hashes, load_array, save_arrays, save_lookup
 from kb.words import Tokenizer
+from support.arrays import Lookup, hashes, load_array, save_arrays, save_lookup
 from support.errors import UserError
 from support.files import format_suffix, numbered_lines, require_file
 from support.messages import log

@@ -3,15 +3,13 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from pipeline.records import Record
+from support.cells import as_text
 
 TABLE_HEADER = ["id", "question", "answer", "answer text", "confidence", "key", "right", "evidence", "source"]
-FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
 def answer_lines(records: Iterable[Record], form: str) -> Iterator[str]:
@@ -34,14 +32,8 @@ def encodable(text: str) -> str:
 
 def csv_line(cells: Sequence[Any]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(map(_as_text, cells))
+    csv.writer(line).writerow(map(as_text, cells))
     return encodable(line.getvalue().removesuffix("\r\n")) + "\n"
-
-
-def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run a cell that starts like a formula."""
-    is_formula = isinstance(cell, str) and FORMULA.match(cell) and not NEGATIVE_NUMBER.fullmatch(cell)
-    return f"'{cell}" if is_formula else cell
 
 
 def _table_lines(records: Iterable[Record]) -> Iterator[str]:

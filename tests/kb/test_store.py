@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kb.extraction.clauses import extract
 from kb.graph import Graph
@@ -96,3 +98,38 @@ def test_a_relation_and_its_inverse_do_not_cancel(tmp_path, graph_of, english):
     space = write_space(tmp_path, graph, train_vectors(tmp_path, ["A cat is a mammal."], english))
     assert np.linalg.norm(space.relations[0] + space.relations[1]) > 0.5
     assert np.linalg.norm(space.relations[0] - space.relations[1]) > 0.5
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "the",
+                "bee",
+                "bees",
+                "eats",
+                "is",
+                "not",
+                "and",
+                ",",
+                "of",
+                "that",
+                "'s",
+                "called",
+                "(",
+                "to",
+                "it",
+                "red",
+                "7",
+                "的",
+                "是",
+                "不是",
+                "水",
+            ]
+        )
+    )
+)
+def test_any_run_of_words_gives_whole_triples(words):
+    for language in ("en", "zh"):
+        for triple in extract([(" ".join(words), "book")], tokenizer_for(language)):
+            assert triple.head and triple.relation and triple.tail

@@ -1,8 +1,11 @@
 """Arrays and tables of strings on disk, memory-mapped when read."""
 
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from hashlib import blake2b
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -22,25 +25,41 @@ def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
         np.save(folder / f"{name}.npy", array)
 
 
+class StringWriter:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.starts = stream, array("q", [0])
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def append(self, text: str) -> None:
+        self.starts.append(self.starts[-1] + self._stream.write(text.encode(errors="replace")))
+
+
+@contextmanager
+def writing_strings(folder: Path, name: str) -> Iterator[StringWriter]:
+    with (folder / f"{name}.utf8").open("wb") as stream:
+        yield (writer := StringWriter(stream))
+        stream.write(b"\n")  # An empty file cannot be mapped.
+    np.save(folder / f"{name}.npy", writer.starts)
+
+
 def save_strings(folder: Path, name: str, strings: Iterable[str]) -> None:
-    text, ends = bytearray(), [0]
-    for string in strings:
-        text += string.encode(errors="replace")
-        ends.append(len(text))
-    np.save(folder / f"{name}.npy", np.frombuffer(text, np.uint8))
-    np.save(folder / f"{name}-starts.npy", np.array(ends, np.int64))
+    with writing_strings(folder, name) as writer:
+        for string in strings:
+            writer.append(string)
 
 
 class Strings:
     def __init__(self, folder: Path, name: str) -> None:
-        self._text = load_array(folder, name)
-        self._starts = load_array(folder, f"{name}-starts")
+        self._starts = load_array(folder, name)
+        self._bytes = np.memmap(folder / f"{name}.utf8", np.uint8, "r").data
 
     def __len__(self) -> int:
         return len(self._starts) - 1
 
-    def __getitem__(self, index: int) -> str:
-        return self._text[self._starts[index] : self._starts[index + 1]].tobytes().decode()
+    def __getitem__(self, row: int) -> str:
+        return str(self._bytes[self._starts[row] : self._starts[row + 1]], "utf-8")
 
 
 def hashes(keys: Iterable[str]) -> np.ndarray:
