@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import mean, quantiles
 
 from pipeline.analysis.bank import by_doubt
-from pipeline.records import read_answers
+from pipeline.records import Record, read_answers
 
 TRIALS = 200
 
@@ -17,7 +17,7 @@ def main() -> None:
     # No solver sees a key, so changing keys in the saved answers is the same as answering again.
     records, generator, shares = list(read_answers(parser.parse_args().answers)), random.Random(0), []
     for _ in range(TRIALS):
-        changed = [record | {"changed": False} for record in records]
+        changed: list[Record] = [record | {"changed": False} for record in records]
         for record in generator.sample(changed, count := round(len(records) / 20)):
             others = [label for label in record["probabilities"] if label != record["key"]]
             record.update(key=generator.choice(others), changed=True)

@@ -1,6 +1,6 @@
-"""Exact search by cosine over sentence vectors, which are stored as int8 codes with a scale each."""
+"""Search by cosine over sentence vectors, which are stored as int8 codes with a scale each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,10 +15,15 @@ from support.int8.quantise import quantise
 from support.jit import kernel
 from support.messages import progress
 
-Encode = Callable[[Sequence[str]], np.ndarray]
+Embed = Callable[[Sequence[np.ndarray]], Iterable[np.ndarray]]
+"""Given batches of a store's rows, yields each batch's vectors."""
 
 SENTENCES_PER_CHECKPOINT = 8192
 ROWS_PER_PRODUCT = 1536
+# Past this, only a shortlist from an approximate index is compared with each query.
+MOST_FOR_EXACT_SEARCH = 1_500_000
+SHORTLIST_PER_HIT = 24
+SHORTLIST_FILE = "shortlist.faiss"
 # Kernels are compiled on the promise that no number is infinite.
 NO_SCORE = -1e30
 
@@ -28,9 +33,25 @@ class DenseIndex:
         self.codes, self.scales, self.ids = (
             np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in ("codes", "scales", "ids")
         )
+        self._shortlist = None
+        if (folder / SHORTLIST_FILE).exists():
+            from indexes.approximate import Shortlist
+
+            self._shortlist = Shortlist(folder / SHORTLIST_FILE)
 
     def search(self, queries: np.ndarray, count: int) -> list[list[Hit]]:
         """The nearest sentences to each unit vector, nearest first."""
+        if self._shortlist is None:
+            return self.search_exactly(queries, count)
+        found = []
+        for query, rows in zip(
+            queries, self._shortlist.rows(*quantise(queries), SHORTLIST_PER_HIT * count), strict=True
+        ):
+            [cosines] = self.cosines(query[None], rows)
+            found.append([Hit(int(rows[n]), float(cosines[n])) for n in np.argsort(-cosines, kind="stable")[:count]])
+        return found
+
+    def search_exactly(self, queries: np.ndarray, count: int) -> list[list[Hit]]:
         codes, query_scales = quantise(queries)
         product = fastest_product()
         packed = product.pack(codes)
@@ -54,7 +75,7 @@ class DenseIndex:
             for found in zip(rows.tolist(), scores.tolist(), strict=True)
         ]
 
-    def cosines(self, queries: np.ndarray, rows: Sequence[int]) -> np.ndarray:
+    def cosines(self, queries: np.ndarray, rows: Sequence[int] | np.ndarray) -> np.ndarray:
         """The cosine of each unit vector with each of the given sentences."""
         codes, scales = quantise(queries)
         return codes.astype(np.float32) @ self.codes[rows].T * np.outer(scales, self.scales[rows])
@@ -80,7 +101,7 @@ def _keep_best(sums: np.ndarray, scales: np.ndarray, first_row: int, scores: np.
                 floors[query] = scores[query, -1]
 
 
-def write_dense(folder: Path, store: SentenceStore, encode: Encode, width: int, earlier: DenseIndex | None) -> None:
+def write_dense(folder: Path, store: SentenceStore, embed: Embed, width: int, earlier: DenseIndex | None) -> None:
     """Embeds the sentences that neither `earlier` nor an interrupted write into `folder` has embedded."""
     resumed = (folder / "ids.npy").exists()
     codes = open_memmap(folder / "codes.npy", "r+" if resumed else "w+", np.int8, (len(store), width))
@@ -104,9 +125,13 @@ def write_dense(folder: Path, store: SentenceStore, encode: Encode, width: int, 
             known = earlier_rows[start : start + codes_per_copy]
             checkpoint(rows[start : start + codes_per_copy], earlier.codes[known], earlier.scales[known])
     missing = np.flatnonzero(scales == 0)
+    batches = [missing[start:][:SENTENCES_PER_CHECKPOINT] for start in range(0, len(missing), SENTENCES_PER_CHECKPOINT)]
     with progress("Embedding", "sentences", total=len(missing)) as bar:
-        for start in range(0, len(missing), SENTENCES_PER_CHECKPOINT):
-            rows = missing[start : start + SENTENCES_PER_CHECKPOINT]
-            checkpoint(rows, *quantise(encode([store.text(row) for row in rows])))
+        for rows, vectors in zip(batches, embed(batches), strict=True):
+            checkpoint(rows, *quantise(vectors))
             bar.update(len(rows))
     scales.flush()
+    if len(store) > MOST_FOR_EXACT_SEARCH:
+        from indexes.approximate import write_shortlist
+
+        write_shortlist(folder / SHORTLIST_FILE, codes, scales)

@@ -22,6 +22,7 @@ class Hit(NamedTuple):
 
 class SentenceStore:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._texts, self._sources = Strings(folder, "texts"), Strings(folder, "sources")
         self._source_rows = np.load(folder / "source_rows.npy", mmap_mode="r")
         self.ids: np.ndarray = np.load(folder / "ids.npy", mmap_mode="r")

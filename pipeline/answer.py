@@ -33,6 +33,7 @@ def parse_arguments() -> Namespace:
     parser.add_argument("--explain", action="store_true", help="print each answer's passages, paths and proof")
     options.add_reader(parser)
     options.add_device(parser)
+    options.add_ray(parser, "answer")
     options.add_question_options(parser)
     return parser.parse_args()
 
@@ -55,6 +56,7 @@ def main() -> None:
         effort=arguments.effort,
         reader=arguments.reader,
         device=arguments.device,
+        ray=arguments.ray,
         min_confidence=arguments.min_confidence,
         evidence_only=arguments.evidence_only,
     )

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
+from more_itertools import chunked
+
+from pipeline.cluster import map_on
 from pipeline.fusion.model import Scores
 from pipeline.fusion.stored import choose_fusion
 from pipeline.knowledge import Knowledge, fingerprint
@@ -15,6 +17,7 @@ from pipeline.records import Answer, Opinions, Record, make_record, scores_of, w
 from pipeline.resources import Resources
 from pipeline.rounds import Round, enters, thresholds
 from pipeline.solvers.contract import Batch, Opinion
+from pipeline.solvers.proof import ProofSolver
 from pipeline.solvers.registry import choose_columns
 from pipeline.starter import starter_knowledge
 from support.errors import UserError
@@ -30,7 +33,9 @@ class Pipeline:
         effort: str,
         min_confidence: float,
         evidence_only: bool,
+        ray: str | None = None,
     ) -> None:
+        self.ray = ray
         self.resources, self.effort, self._demands = resources, effort, (min_confidence, evidence_only)
         self.columns = choose_columns(solvers, resources.knowledge)
         if not 0 <= min_confidence <= 1:
@@ -56,13 +61,15 @@ class Pipeline:
         device: str = "auto",
         min_confidence: float = 0.0,
         evidence_only: bool = False,
+        ray: str | None = None,
     ) -> "Pipeline":
         """With no knowledge folder, the starter knowledge is used. Indexes and models load at the first question."""
         if knowledge is None:
             knowledge = starter_knowledge(solvers, device)
         elif not isinstance(knowledge, Knowledge):
             knowledge = Knowledge.open(knowledge)
-        return cls(Resources(knowledge, str(reader), device), solvers, effort, float(min_confidence), evidence_only)
+        resources = Resources(knowledge, str(reader), device)
+        return cls(resources, solvers, effort, float(min_confidence), evidence_only, ray)
 
     def answer(self, questions: Questions) -> list[Record]:
         """A record for each question of a file, or of a list of `Question`s or dicts, in order."""
@@ -70,36 +77,56 @@ class Pipeline:
 
     def stream(self, questions: Questions) -> Iterator[Record]:
         """The same records, as each chunk is finished."""
-        for question, opinions in self._solve(questions, self._is_open):
-            record = make_record(question, opinions, self.fusion, self.reader)
-            yield Answer(withhold(record, *self._demands), settings=self.settings)
+        chunks = chunked(as_questions(questions), CHUNK)
+        for records in map_on(self.ray, self._answer_chunk, chunks, self.resources.device):
+            yield from records
+
+    def _answer_chunk(self, chunk: Sequence[Question]) -> list[Record]:
+        if self.ray and not (folder := self.resources.knowledge.folder).is_dir():
+            raise UserError(f"a worker cannot see {folder}; keep the knowledge in a folder that every node shares.")
+        batch = Batch(self.resources, chunk)
+        opinions = self._solve(batch, self._is_open)
+        records = [make_record(*pair, self.fusion, self.reader) for pair in zip(chunk, opinions, strict=True)]
+        self._add_proofs(batch, records)
+        return [Answer(withhold(record, *self._demands), settings=self.settings) for record in records]
 
     def score(self, questions: Questions) -> Iterator[Scores]:
         """Every column's scores, with no early stop: what fusion is fitted on."""
-        return (scores_of(opinions) for _, opinions in self._solve(questions, lambda *_: True))
+        for chunk in chunked(as_questions(questions), CHUNK):
+            yield from map(scores_of, self._solve(Batch(self.resources, chunk), lambda *_: True))
+
+    def _add_proofs(self, batch: Batch, records: Sequence[Record]) -> None:
+        """A predicted proof for each answer that has no verified one, unless the effort leaves that solver out."""
+        column = self.columns.get("proof")
+        if column is None or not isinstance(column.solver, ProofSolver):
+            return
+        positions = [
+            position
+            for position, record in enumerate(records)
+            if record["answer"] is not None
+            and not record["evidence"]["proof"]
+            and (column.round in thresholds(self.effort) or "proof" in record["solvers"])
+        ]
+        chosen = [batch.questions[position].labels.index(records[position]["answer"]) for position in positions]
+        for position, proof in zip(positions, column.solver.prove(batch.subset(positions), chosen), strict=True):
+            records[position]["evidence"]["proof"] = proof
 
     def _is_open(self, round_: Round, opinions: Opinions) -> bool:
         if any(opinion and opinion.decisive for opinion in opinions.values()):
             return False
         return enters(self.effort, round_, self.fusion.confidence(scores_of(opinions)))
 
-    def _solve(
-        self, questions: Questions, is_open: Callable[[Round, Opinions], bool]
-    ) -> Iterator[tuple[Question, Opinions]]:
-        remaining = as_questions(questions)
-        while chunk := list(islice(remaining, CHUNK)):
-            batch = Batch(self.resources, chunk)
-            opinions: list[dict[str, Opinion | None]] = [{} for _ in chunk]
-            still_open = list(range(len(chunk)))
-            for round_ in sorted({column.round for column in self.columns.values()}):
-                still_open = [position for position in still_open if is_open(round_, opinions[position])]
-                for name, column in self.columns.items():
-                    if column.round == round_ and still_open:
-                        for position, opinion in zip(
-                            still_open, column.solver.solve(batch.subset(still_open)), strict=True
-                        ):
-                            opinions[position][name] = _checked(name, chunk[position], opinion)
-            yield from zip(chunk, opinions, strict=True)
+    def _solve(self, batch: Batch, is_open: Callable[[Round, Opinions], bool]) -> Sequence[Opinions]:
+        opinions: list[dict[str, Opinion | None]] = [{} for _ in batch.questions]
+        still_open = list(range(len(opinions)))
+        for round_ in sorted({column.round for column in self.columns.values()}):
+            still_open = [position for position in still_open if is_open(round_, opinions[position])]
+            for name, column in self.columns.items():
+                if column.round == round_ and still_open:
+                    given = column.solver.solve(batch.subset(still_open))
+                    for position, opinion in zip(still_open, given, strict=True):
+                        opinions[position][name] = _checked(name, batch.questions[position], opinion)
+        return opinions
 
 
 def _checked(name: str, question: Question, opinion: Opinion | None) -> Opinion | None:

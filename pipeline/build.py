@@ -23,6 +23,7 @@ def main() -> None:
     parser.add_argument("--no-dense", action="store_true", help="leave out the dense index, which is the slow step")
     parser.add_argument("--no-extract", action="store_true", help="add no edges from the corpus to the graph")
     options.add_device(parser)
+    options.add_ray(parser, "embed")
     arguments = parser.parse_args()
 
     from pipeline.building import build_knowledge, describe
@@ -37,6 +38,7 @@ def main() -> None:
         language=arguments.language,
         dense=not arguments.no_dense,
         device=arguments.device,
+        ray=arguments.ray,
     )
     log.info(describe(knowledge))
 

@@ -1,20 +1,30 @@
 """Builds a knowledge folder's parts from its sources."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from indexes.corpus.documents import Document, find_documents
 from indexes.lucene import ANALYZERS, write_lucene
 from indexes.store import SentenceStore, write_store
 from kb.graph import Graph
 from kb.readers import graph_files
+from pipeline.cluster import map_on
 from pipeline.graph_building import GraphSources, make_graph_parts
 from pipeline.knowledge import Knowledge, Revision, is_knowledge_folder, revise
+from pipeline.models import hub
 from pipeline.models.names import ENCODERS
 from pipeline.sources import SOURCES, source_file
 from support.errors import UserError
 from support.files import checksum, require_file
 from support.messages import log, some_of
+
+if TYPE_CHECKING:
+    from pipeline.models.encoder import SentenceEncoder
 
 # Raise this when the same files would give other sentences, so that a rebuild does not reuse the old ones.
 READING_VERSION = 1
@@ -31,6 +41,7 @@ def build_knowledge(
     dense: bool = True,
     extract: bool = True,
     device: str = "auto",
+    ray: str | None = None,
 ) -> Knowledge:
     """Makes `out` hold exactly what is named, reusing what has not changed. `sources` are public ones, by name."""
     paths, files = [Path(path) for path in corpus], graph_files(map(Path, graphs))
@@ -60,7 +71,7 @@ def build_knowledge(
         if not files and not extract:
             raise UserError("word vectors serve the graph, and there is none; add --graph, or leave out --no-extract.")
     graph = GraphSources(files, Path(vectors) if vectors else None, extract, licences=licences)
-    return build_from(Path(out), documents, graph, language=language, dense=dense, device=device)
+    return build_from(Path(out), documents, graph, language=language, dense=dense, device=device, ray=ray)
 
 
 def build_from(
@@ -71,6 +82,7 @@ def build_from(
     language: str = "en",
     dense: bool = True,
     device: str = "auto",
+    ray: str | None = None,
 ) -> Knowledge:
     if language not in ANALYZERS:
         raise UserError(f"there is no language {language!r}; choose from {', '.join(ANALYZERS)}.")
@@ -90,7 +102,7 @@ def build_from(
         # Before the slowest step, so that a bad graph file is found early.
         make_graph_parts(revision, graph, store)
         if store is not None and dense:
-            _make_dense(revision, store, ENCODERS[language], device)
+            _make_dense(revision, store, ENCODERS[language], device, ray)
         else:
             revision.remove("dense")
     _report_dropped(revision)
@@ -114,18 +126,39 @@ def _make_sentences(revision: Revision, documents: Sequence[Document]) -> Senten
     return SentenceStore(revision.make("sentences", settings, lambda folder: write_store(folder, documents)))
 
 
-def _make_dense(revision: Revision, store: SentenceStore, model: str, device: str) -> None:
+def _make_dense(revision: Revision, store: SentenceStore, model: str, device: str, ray: str | None) -> None:
     before, settings = revision.before, {"model": model}
 
     def write(folder: Path) -> None:
         from indexes.dense import DenseIndex, write_dense
-        from pipeline.models.encoder import SentenceEncoder
 
         reusable = "dense" in before and before.parts["dense"].settings == settings and before.is_whole("dense")
-        encoder = SentenceEncoder(model, device)
-        write_dense(folder, store, encoder, encoder.width, DenseIndex(before.path("dense")) if reusable else None)
+        embed = partial(map_on, ray, _RowEncoder(store.folder.resolve(), model, device), device=device)
+        width = hub.read_config(hub.locate(model))["hidden_size"]
+        write_dense(folder, store, embed, width, DenseIndex(before.path("dense")) if reusable else None)
 
     revision.make("dense", settings, write, needs=["sentences"], resumable=True)
+
+
+@dataclass
+class _RowEncoder:
+    """Holds only names until its first call, so that it can be sent to another machine."""
+
+    sentences: Path
+    model: str
+    device: str
+
+    @cached_property
+    def _loaded(self) -> "tuple[SentenceStore, SentenceEncoder]":
+        from pipeline.models.encoder import SentenceEncoder
+
+        if not self.sentences.exists():
+            raise UserError(f"a worker cannot see {self.sentences}; build in a folder that every node shares.")
+        return SentenceStore(self.sentences), SentenceEncoder(self.model, self.device)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        store, encoder = self._loaded
+        return encoder([store.text(row) for row in rows])
 
 
 def _report_dropped(revision: Revision) -> None:

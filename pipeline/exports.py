@@ -45,6 +45,6 @@ def _table_lines(records: Iterable[Record]) -> Iterator[str]:
 
 def _table_row(record: Record) -> list[Any]:
     question, answer, key = record["question"], record["answer"], record["key"]
-    passage = next(iter(record["evidence"]["passages"]), {})
+    passage: dict[str, Any] = next(iter(record["evidence"]["passages"]), {})
     verdict = [answer, question["options"].get(answer), record["confidence"], key, key and int(answer == key)]
     return [record["id"], question["stem"], *verdict, passage.get("text"), passage.get("source")]

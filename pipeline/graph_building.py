@@ -17,6 +17,8 @@ from support.messages import log
 # Raise this when the same files would give another graph, so that a rebuild does not reuse the old one.
 GRAPH_VERSION = 1
 SEED = 0
+# A sentence gives about twenty triples, which are merged in memory.
+MOST_EXTRACTED_SENTENCES = 1_000_000
 PARTS = ("graph", "space", "formulas")
 
 
@@ -48,7 +50,9 @@ def make_graph_parts(revision: Revision, sources: GraphSources, store: SentenceS
             words = import_vectors(folder, sources.vectors, graph.tokenizer)
         else:
             # With the relations' names among the words, "eat" in a question is close to `eats` even with no corpus.
-            sentences = chain(store or (), map(relation_words, graph.relations))
+            sentences = chain(
+                map(store.text, _sampled_rows(store)) if store else (), map(relation_words, graph.relations)
+            )
             words = train_vectors(folder, sentences, graph.tokenizer, SEED)
         write_space(folder, graph, words, SEED)
 
@@ -87,8 +91,15 @@ def _write(folder: Path, graphs: Sequence[Path], store: SentenceStore | None, to
     from kb.readers import read_graph
     from kb.store import write_graph
 
-    sentences = () if store is None else ((store.text(row), store.source(row)) for row in range(len(store)))
+    sentences = () if store is None else ((store.text(row), store.source(row)) for row in _sampled_rows(store))
     write_graph(folder, [*(read_graph(path, tokenizer) for path in graphs), extract(sentences, tokenizer)], tokenizer)
+
+
+def _sampled_rows(store: SentenceStore) -> range:
+    stride = -(-len(store) // MOST_EXTRACTED_SENTENCES)
+    if stride > 1:
+        log.info("The corpus is large, so the graph learns from one sentence in %d.", stride)
+    return range(0, len(store), stride)
 
 
 def _name_tables(graphs: Sequence[Path]) -> list[Path]:

@@ -12,6 +12,12 @@ def add_device(parser: ArgumentParser) -> None:
     parser.add_argument("--device", choices=DEVICES, default="auto", help="where networks run (default: auto)")
 
 
+def add_ray(parser: ArgumentParser, work: str) -> None:
+    parser.add_argument(
+        "--ray", metavar="ADDRESS", help=f"{work} on a Ray cluster whose nodes share the knowledge folder"
+    )
+
+
 def add_reader(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--reader",

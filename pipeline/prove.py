@@ -18,18 +18,20 @@ def parse_arguments() -> Namespace:
     parser.add_argument("theories", type=Path, metavar="THEORIES", help="a text file, or RuleTaker JSON Lines")
     parser.add_argument("statements", nargs="*", metavar="STATEMENT", help="default: the file's own questions")
     parser.add_argument("-o", "--output", type=Path, metavar="PROOFS.jsonl")
-    parser.add_argument("--method", choices=["auto", "exact"], default="auto", help="both use the exact reasoner")
+    parser.add_argument("--critical", action="store_true", help="list the sentences without which the answer changes")
     parser.add_argument("--open-world", action="store_true", help="answer Unknown where nothing can be derived")
     parser.add_argument("--tree", action="store_true", help="print proof trees, as on a terminal")
     parser.add_argument("--check", type=Path, metavar="PROOFS.jsonl", help="check these proofs, and make none")
-    options.add_model(parser)
+    options.add_method(parser)
     return parser.parse_intermixed_args()
 
 
 def main() -> None:
     arguments = parse_arguments()
     if arguments.output:
-        check_output(arguments.output, filter(None, [arguments.theories, arguments.check, arguments.model]))
+        check_output(
+            arguments.output, filter(None, [arguments.theories, arguments.check, arguments.model, arguments.checkpoint])
+        )
         if arguments.tree:
             raise UserError("--tree prints for a person and -o saves records; leave one of them out.")
     tally: Counter[str] = Counter()
@@ -49,7 +51,7 @@ def _proved(arguments: Namespace, tally: Counter[str]) -> Iterator[str]:
 
     as_tree = arguments.tree or (sys.stdout.isatty() and not arguments.output)
     verdicts: Iterator[Verdict] = prove_file(
-        arguments.theories, arguments.statements, open_world=arguments.open_world, model=arguments.model
+        arguments.theories, arguments.statements, **options.method_settings(arguments)
     )
     for verdict in verdicts if as_tree else progress("Proving", "statements", verdicts):
         tally["verified" if verdict.verified else "not verified"] += 1

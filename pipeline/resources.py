@@ -1,7 +1,9 @@
 """The indexes and models that solvers share. Each is opened on first use, so a run pays only for what it needs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from indexes.lucene import LuceneIndex
@@ -20,6 +22,11 @@ class Resources:
     def __init__(self, knowledge: Knowledge, reader: str, device: str) -> None:
         self.knowledge, self.reader, self.device = knowledge, reader, device
         self._shared: dict[Callable[..., Any], Any] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy for another process opens everything again, from paths that hold in any working folder."""
+        reader = str(Path(self.reader).resolve()) if Path(self.reader).is_dir() else self.reader
+        return Resources, (replace(self.knowledge, folder=self.knowledge.folder.resolve()), reader, self.device)
 
     def shared(self, load: "Callable[[Resources], Shared]") -> Shared:
         """What `load` returns, loaded once. For whatever else several solvers have in common."""

@@ -21,8 +21,8 @@ def load_array(folder: Path, name: str) -> np.ndarray:
 
 
 def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
-    for name, array in arrays.items():
-        np.save(folder / f"{name}.npy", array)
+    for name, values in arrays.items():
+        np.save(folder / f"{name}.npy", values)
 
 
 class StringWriter:

@@ -62,7 +62,8 @@ def draw_path(path: Mapping[str, Any]) -> Drawing:
         left, middle = last.x + last.width, last.y + last.height / 2
         right = left + round(cell_len(edge["relation"]) * CELL_WIDTH) + 3 * PADDING
         boxes.append(_box(right, 1, [here], "entity"))
-        arrows.append(Arrow(*[(left, middle), (right, middle)][:: 1 if forward else -1], label=edge["relation"]))
+        start, end = (left, right) if forward else (right, left)
+        arrows.append(Arrow((start, middle), (end, middle), edge["relation"]))
     return Drawing(boxes, arrows, path["text"])
 
 

@@ -44,9 +44,12 @@ def explanation(record: Record) -> str:
     for name, items in sections.items():
         lines += [f"  {name}:", *(f"    {printable(item)}" for item in items)] if items else []
     if evidence["proof"]:
-        from pipeline.prover.display import step_lines
+        from pipeline.prover.display import proof_lines
 
-        lines += ["  Proof:", *(f"    {line}" for line in step_lines(evidence["proof"]["steps"]))]
+        lines += [
+            "  Proof, verified:" if evidence["proof"]["verified"] else "  Proof, predicted and not verified:",
+            *(f"    {line}" for line in proof_lines(evidence["proof"])),
+        ]
     return "\n".join(lines) + "\n"
 
 

@@ -10,12 +10,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pipeline.solvers.match import states_an_answer
 from pipeline.solvers.registry import solver_of
 
 Scores = Mapping[str, Sequence[float] | None]
 """By column: a score per option, or None where it abstained. A column that was not run is absent."""
 
-BASE = "base"
+BASE, STATED = "base", "an answer is stated"
+# A mean of three hits cannot see a fact that is stated once, so these yield to a sentence that states the answer.
+MEANS_OF_HITS = ("retrieval", "dense")
 # Per standard deviation of a column's scores. A column never counts against the option that it prefers.
 LEAST_WEIGHT = 0.01
 UNFITTED_WEIGHT = 0.5
@@ -63,7 +66,8 @@ def normalise(scores: Scores) -> dict[str, tuple[np.ndarray, float]]:
 
     A solver's columns share one vote, so the centred scores are divided by their number.
     """
-    scored = {name: np.array(values, float) for name, values in scores.items() if values is not None}
+    unheard = MEANS_OF_HITS if states_an_answer(scores.get("match")) else ()
+    scored = {n: np.array(values, float) for n, values in scores.items() if values is not None and n not in unheard}
     siblings = Counter(map(solver_of, scored))
     normalised = {}
     for name, values in scored.items():
@@ -78,4 +82,4 @@ def circumstances(column: str, scores: Scores) -> list[str]:
     states = (
         f"{name} {'abstained' if values is None else 'scored'}" for name, values in scores.items() if name != column
     )
-    return [BASE, *states]
+    return [BASE, *states, *[STATED] * states_an_answer(scores.get("match"))]

@@ -25,7 +25,7 @@ def map_batches(
     Threads that each run a batch of their own beat threads that share every product: they never wait for each
     other, and the steps between the products use every core too.
     """
-    batches = _batches([len(item) for item in items], batch_tokens)
+    batches = by_length([len(item) for item in items], batch_tokens)
     threads = torch.get_num_threads()
     workers = max(1, min(threads, MOST_WORKERS, len(batches))) if threaded else 1
     results: dict[int, Result] = {}
@@ -47,7 +47,8 @@ def map_batches(
     return [results[index] for index in range(len(items))]
 
 
-def _batches(lengths: Sequence[int], batch_tokens: int) -> list[list[int]]:
+def by_length(lengths: Sequence[int], batch_tokens: int) -> list[list[int]]:
+    """Batches of positions, longest first, each within `batch_tokens` when it is padded."""
     batches: list[list[int]] = []
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
         if not batches or (len(batches[-1]) + 1) * lengths[batches[-1][0]] > batch_tokens:

@@ -21,7 +21,6 @@ class SentenceEncoder:
     def __init__(self, model: str, device: str = "auto") -> None:
         where, folder = stock.choose_device(device), hub.locate(model)
         config = hub.read_config(folder)
-        self.width: int = config["hidden_size"]
         self._tokenizer = hub.read_tokenizer(folder)
         # A query is a stem and then an option, and it is the option that must survive.
         self._tokenizer.enable_truncation(MOST_TOKENS, direction="left")

@@ -28,9 +28,9 @@ def choose_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def load_model(auto_class: str, folder: Path, device: torch.device) -> Any:
+def load_model(auto_class: str, folder: Path, device: torch.device, dtype: torch.dtype | None = None) -> Any:
     with _loading(folder) as transformers:
-        model = getattr(transformers, auto_class).from_pretrained(folder, dtype=choose_dtype(device))
+        model = getattr(transformers, auto_class).from_pretrained(folder, dtype=dtype or choose_dtype(device))
     return model.to(device).eval()
 
 

@@ -6,6 +6,8 @@
 (True, True)
 """
 
-from pipeline.prover.proving import Verdict, check, check_file, prove, prove_file
+from pipeline.prover.methods import prove, prove_file
+from pipeline.prover.proving import check, check_file
+from pipeline.prover.verdicts import Verdict
 
 __all__ = ["Verdict", "check", "check_file", "prove", "prove_file"]

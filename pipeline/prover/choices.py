@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from pipeline.prover.english.sentences import split_sentences
 from pipeline.prover.english.vocabulary import word_set
-from pipeline.prover.proving import DISPROVED, PROVED, Verdict, prove
+from pipeline.prover.methods import prove
+from pipeline.prover.verdicts import DISPROVED, PROVED, Verdict
 
 _AUXILIARY = "is|are|was|were|does|do|did|can|may|must|should|will|has|have"
 _PREAMBLE = re.compile(r"^(?:according to|based on|given|from|using|under) (?:the|these|this)[\w ]*, ", re.IGNORECASE)
@@ -51,7 +52,7 @@ def proved_option(context: str, stem: str, options: Sequence[str]) -> Choice | N
     question = _PREAMBLE.sub("", question)
     real = [n for n, text in enumerate(texts) if not _NONE_OF_THEM.fullmatch(text.lower())]
     for frame, wanted in _frames(question):
-        verdicts = prove(rules + premises, [frame.replace("\0", texts[n]) for n in real], model=None)
+        verdicts = prove(rules + premises, [frame.replace("\0", texts[n]) for n in real], method="exact", model=None)
         if all(verdict.answer is not None for verdict in verdicts):
             derived = [Choice(n, v) for n, v in zip(real, verdicts, strict=True) if _is_derived(v, wanted)]
             if derived:
@@ -82,7 +83,7 @@ def _yes_or_no(rules: list[str], stem: str, answers: list[str]) -> Choice | None
     *premises, statement = split_sentences(_TRUTH_PROMPT.sub("", stem)) or [""]
     # Where "unknown" is on offer, what the text does not say is not false.
     open_world = any(map(_UNKNOWN.fullmatch, answers))
-    [verdict] = prove(rules + premises, [statement], open_world=open_world, model=None)
+    [verdict] = prove(rules + premises, [statement], open_world=open_world, method="exact", model=None)
     matching = [n for n, answer in enumerate(answers) if answer in (_YES if verdict.answer else _NO)]
     is_derived = _is_derived(verdict, PROVED) or _is_derived(verdict, DISPROVED)
     return Choice(matching[0], verdict) if verdict.verified and is_derived and len(matching) == 1 else None

@@ -12,11 +12,24 @@ MAX_INDENT = 72
 def proof_tree(record: Mapping[str, Any]) -> str:
     answer = "no answer" if record["answer"] is None else str(record["answer"])
     standing = f"{record['status']}, {'verified' if record['verified'] else 'NOT verified'}"
-    lines = [f"{printable(record['statement'])}  {answer} ({standing})", *step_lines(record["proof"]["steps"])]
+    lines = [f"{printable(record['statement'])}  {answer} ({standing})", *proof_lines(record["proof"])]
+    if "critical" in record:
+        lines.append(f"critical sentences: {', '.join(map(str, record['critical'])) or 'none'}")
     return "\n".join([*lines, *(f"note: {printable(note)}" for note in record["notes"])]) + "\n\n"
 
 
-def step_lines(steps: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+def proof_lines(proof: Mapping[str, Any]) -> Iterator[str]:
+    if proof["steps"]:
+        yield from _step_lines(proof["steps"])
+        return
+    # A predicted proof may have cycles, and derives no statements, so it is a list.
+    for node in proof["nodes"]:
+        targets = ", ".join(f"[{target}]" for source, target in proof["edges"] if source == node)
+        text = proof.get("sentences", {}).get(str(node), "something cannot be derived")
+        yield f"[{node}] {printable(text)}" + (f"  → {targets}" if targets else "")
+
+
+def _step_lines(steps: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     """The conclusion first, and under each step its sentence, how that was read, and its premises."""
     stack = [(len(steps) - 1, "", True)] if steps else []
     shown = set()

@@ -9,8 +9,7 @@ from pipeline.analysis.metrics import percent
 from pipeline.analysis.statistics import accuracy
 from pipeline.prover.gold import Gold, read_examples
 from pipeline.prover.inputs import Prediction, read_predictions
-from pipeline.prover.paraphrase.reader import WEIGHTS
-from pipeline.prover.proving import prove_problem
+from pipeline.prover.methods import Method
 from support.errors import UserError
 from support.messages import progress
 
@@ -53,7 +52,7 @@ def summarise(pairs: Iterable[tuple[Prediction, Gold]]) -> dict[str, Any]:
 
 
 def evaluate_proofs(
-    split: str | Path, proofs: str | Path | None = None, *, model: Path | None = WEIGHTS, text_only: bool = False
+    split: str | Path, proofs: str | Path | None = None, *, text_only: bool = False, **settings: Any
 ) -> dict[str, Any]:
     """Measures saved proofs, or new ones. With `text_only`, the reasoner does not learn the rules' original order."""
     saved = read_predictions(Path(proofs)) if proofs else None
@@ -62,7 +61,7 @@ def evaluate_proofs(
         for problem, gold in progress("Evaluating", "theories", read_examples(Path(split))):
             if saved is None:
                 given = problem._replace(ranks=()) if text_only else problem
-                verdicts = prove_problem(given, open_world="-OWA-" in problem.id, model=model)
+                verdicts = Method(open_world="-OWA-" in problem.id, **settings).prove(given)
                 yield from zip((Prediction(v.answer, v.graph, v.verified) for v in verdicts), gold, strict=True)
             elif missing := [name for name, _ in problem.statements if name not in saved]:
                 raise UserError(f"{proofs} has no record for {missing[0]}; make it from {split} with pipeline.prove.")

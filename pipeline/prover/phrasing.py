@@ -22,6 +22,11 @@ _PHRASAL_VERBS = "depends_on lives_near listens_to looks_after works_with"
 _ABILITIES = "swim climb sing fly dig whistle hibernate glow"
 _ONSETS = "b bl d fr g gl k m n pl sn t v z"
 INVENTED_SHARE = 0.25
+# The whole vocabulary of RuleTaker's synthetic sets (Clark et al. 2020).
+_PLAIN_NAMES = "Anne Bob Charlie Dave Erin Fiona Gary Harry"
+_PLAIN_ANIMALS = "bald_eagle bear cat cow dog lion mouse rabbit squirrel tiger"
+_PLAIN_VERBS = "chases eats likes needs sees visits"
+_PLAIN_ADJECTIVES = "big blue cold green kind nice red rough round young furry quiet smart white"
 
 
 class Vocabulary(NamedTuple):
@@ -30,7 +35,19 @@ class Vocabulary(NamedTuple):
     relations: list[str]
 
 
-def draw_vocabulary(rng: random.Random, properties: int, relations: int) -> Vocabulary:
+def plain_vocabulary(rng: random.Random, depth: int, has_relations: bool) -> Vocabulary:
+    def draw(words: str, count: int, form: str) -> list[str]:
+        return [form.format(entry.replace("_", " ")) for entry in rng.sample(words.split(), count)]
+
+    return Vocabulary(
+        draw(_PLAIN_ANIMALS, 4, "the {}") if has_relations else draw(_PLAIN_NAMES, 4, "{}"),
+        draw(_PLAIN_ADJECTIVES, 5 if has_relations else max(7, depth + 2), f"{SLOT} is {{}}"),
+        draw(_PLAIN_VERBS, 3 * has_relations, f"{SLOT} {{}} {SLOT}"),
+    )
+
+
+def draw_vocabulary(rng: random.Random, depth: int, has_relations: bool) -> Vocabulary:
+    properties, relations = depth + rng.randint(3, 5), 3 * has_relations
     used: set[str] = set()
 
     def draw(words: str) -> str:
@@ -95,6 +112,22 @@ def phrased(clause: Clause, rng: random.Random) -> str:
                     f"{_plural(class_name(body[0].predicate))} {_predicate(head, True)}",
                 ]
     return _finished(rng.choice(forms))
+
+
+def plainly_phrased(clause: Clause, rng: random.Random, of_people: bool) -> str:
+    """In the few wordings that RuleTaker has."""
+    if not clause.body:
+        return sentence(clause.head)
+    literals = [*clause.body, clause.head]
+    claims = _claims(literals, *(("someone", "they") if of_people else ("something", "it")))
+    is_attribute = [len(literal.terms) == 1 and is_variable(literal.terms[0]) for literal in literals]
+    if all(is_attribute) and not any(condition.negated for condition in clause.body) and rng.random() < 2 / 3:
+        words = ", ".join(condition.predicate.split()[-1] for condition in clause.body)
+        kind = "people" if of_people else "things"
+        return _finished(f"{rng.choice(['', 'all '])}{words} {kind} {_predicate(clause.head, True)}")
+    if all(is_attribute[:-1]):
+        claims[1:-1] = [claim.split(maxsplit=2)[2] for claim in claims[1:-1]]
+    return _finished(f"if {' and '.join(claims[:-1])} then {claims[-1]}")
 
 
 def _claims(literals: Sequence[Literal], noun: str, pronoun: str) -> list[str]:

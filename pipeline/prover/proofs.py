@@ -7,6 +7,8 @@ from pipeline.prover.logic import IMPLIED, Clause, Literal
 from pipeline.prover.reasoner import Model
 
 NAF = "NAF"
+# The node at which the proof of an exam answer ends.
+HYPOTHESIS = "hypothesis"
 Node = int | str
 
 # The deepest failure is a longest path, so finding it can take exponential time. Past these, any chain will do.

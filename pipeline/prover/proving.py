@@ -1,8 +1,7 @@
-"""Answers statements over a theory, with proofs, and says which answers are verified."""
+"""Answers statements by exact reasoning, with proofs, and says which answers are verified."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,111 +14,25 @@ from pipeline.prover.english.sentences import split_sentences
 from pipeline.prover.english.wording import worded, worded_clause
 from pipeline.prover.inputs import Prediction, Problem, read_predictions, read_problems
 from pipeline.prover.logic import DEFINED, Certainty, Clause, Literal
-from pipeline.prover.paraphrase.reader import WEIGHTS
-from pipeline.prover.proofs import NAF, Graph, Step
+from pipeline.prover.proofs import Graph
 from pipeline.prover.reasoner import Model
 from pipeline.prover.theory import Theory
+from pipeline.prover.verdicts import (
+    CONTRADICTED,
+    DISPROVED,
+    NOT_DERIVABLE,
+    PROVED,
+    UNANSWERED,
+    UNDEFINED,
+    UNKNOWN,
+    Verdict,
+)
 from support.files import require_file
 
-# How a statement stands. The first two rest on a derivation, of the statement or of its opposite.
-PROVED, DISPROVED, NOT_DERIVABLE, UNDEFINED, CONTRADICTED, UNANSWERED = (
-    "proved",
-    "disproved",
-    "not derivable",
-    "undefined",
-    "contradicted",
-    "unanswered",
-)
-UNKNOWN = "Unknown"
 MAX_NAMED = 10
 
 
-@dataclass
-class Verdict:
-    """`answer` is True, False, UNKNOWN in an open world, or None where the statement is unanswered."""
-
-    statement: str
-    answer: bool | str | None
-    status: str
-    verified: bool = False
-    notes: list[str] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list, repr=False)
-    theory: Theory | None = field(default=None, repr=False)
-    id: str = ""
-
-    @property
-    def graph(self) -> Graph:
-        return proofs.graph(self.steps)
-
-    def proof(self) -> dict[str, Any]:
-        """The graph, with the steps behind it: what each derives, from which sentence, and how that was read."""
-        nodes, edges = self.graph
-        return {
-            "nodes": sorted(nodes, key=_node_order),
-            "edges": [
-                list(edge) for edge in sorted(edges, key=lambda edge: (_node_order(edge[1]), _node_order(edge[0])))
-            ],
-            "steps": [self._step_record(step) for step in self.steps],
-        }
-
-    def as_evidence(self) -> dict[str, Any]:
-        """The proof with its statement and sentences, as an answer record carries it."""
-        proof = self.proof()
-        sentences = {str(step["node"]): step["sentence"] for step in proof["steps"] if "sentence" in step}
-        facts = {"statement": self.statement, "status": self.status, "verified": self.verified}
-        return proof | facts | {"sentences": sentences}
-
-    def _repr_html_(self) -> str:
-        from pipeline.analysis.pages import proof_html
-
-        return proof_html(self.as_evidence())
-
-    def record(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "statement": self.statement,
-            "answer": self.answer,
-            "verified": self.verified,
-            "status": self.status,
-            "proof": self.proof(),
-            "notes": self.notes,
-        }
-
-    def _step_record(self, step: Step) -> dict[str, Any]:
-        is_compound = step.literal.predicate.startswith("statement ")
-        record: dict[str, Any] = {
-            "statement": self.statement.rstrip(".?") if is_compound else worded(step.literal),
-            "holds": step.holds,
-            "node": NAF if step.clause is None and step.holds else None,
-            "premises": list(step.premises),
-        }
-        if self.theory and step.clause and (position := step.clause.sentence) >= 0:
-            theory = self.theory
-            record.update(node=position, sentence=theory.sentences[position])
-            record.update(reading=theory.reading(position), read_by=theory.read_by[position])
-        return record
-
-
-def prove(
-    rules: str | Sequence[str], statements: Sequence[str], *, open_world: bool = False, model: Path | None = WEIGHTS
-) -> list[Verdict]:
-    """One verdict for each statement. `rules` is a text, or its sentences.
-
-    In a closed world, what cannot be derived is false. With no paraphrase `model`, only the grammar reads.
-    """
-    asked = [(str(n), text) for n, text in enumerate([statements] if isinstance(statements, str) else statements, 1)]
-    return prove_problem(Problem("", _sentences(rules), asked), open_world=open_world, model=model)
-
-
-def prove_file(
-    path: str | Path, statements: Sequence[str] = (), *, open_world: bool = False, model: Path | None = WEIGHTS
-) -> Iterator[Verdict]:
-    """The verdicts for a text file of facts and rules, or for RuleTaker JSON Lines, as they are reached."""
-    for problem in read_problems(Path(path), statements):
-        yield from prove_problem(problem, open_world=open_world, model=model)
-
-
-def prove_problem(problem: Problem, *, open_world: bool = False, model: Path | None = WEIGHTS) -> list[Verdict]:
+def prove_exactly(problem: Problem, open_world: bool, model: Path | None) -> list[Verdict]:
     if model:
         require_file(Path(model))
     judge = _Judge(
@@ -132,7 +45,7 @@ def check(
     rules: str | Sequence[str], statement: str, proof: Mapping[str, Any], *, open_world: bool = False
 ) -> str | None:
     """Why `proof`, with its `nodes` and `edges`, does not show how the statement stands; None if it does."""
-    judge = _Judge(Theory(_sentences(rules), [statement], model=None), open_world)
+    judge = _Judge(Theory(sentences_of(rules), [statement], model=None), open_world)
     return judge.fault(0, Prediction(None, Graph.of(proof["nodes"], proof["edges"])))
 
 
@@ -281,9 +194,5 @@ class _Judge:
         return differing[0] if differing and (holds(member) or len(differing) == len(named)) else None
 
 
-def _node_order(node: proofs.Node) -> tuple[bool, proofs.Node]:
-    return node == NAF, node
-
-
-def _sentences(rules: str | Sequence[str]) -> list[str]:
+def sentences_of(rules: str | Sequence[str]) -> list[str]:
     return split_sentences(rules) if isinstance(rules, str) else list(rules)

@@ -22,8 +22,20 @@ class DateCell(str):
 STEM = ("question", "questionstem", "stem", "questiontext", "prompt", "题目", "问题", "题干")
 OPTIONS = ("choices", "options", "answers", "answerchoices", "选项")
 RIGHT_ANSWER = ("correctanswer", "rightanswer", "correct", "answer")
-KEY = ("answerkey", *RIGHT_ANSWER, "key", "correctoption", "correctchoice", "label", "gold", "答案", "正确答案")
-KEY += ("answerindex", "answeridx", "correctindex")
+KEY = (
+    "answerkey",
+    *RIGHT_ANSWER,
+    "key",
+    "correctoption",
+    "correctchoice",
+    "label",
+    "gold",
+    "答案",
+    "正确答案",
+    "answerindex",
+    "answeridx",
+    "correctindex",
+)
 CONTEXT = ("context", "passage", "article")
 ID = ("id", "questionid", "qid", "")
 ONE_OPTION = re.compile(r"(?:option|choice|answer|opt|op|选项)?([a-z])|(?:option|choice|answer|opt|选项)?(\d{1,2})")

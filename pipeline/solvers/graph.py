@@ -1,7 +1,7 @@
 """The solvers that reason over the graph: `logic`, `embedding`, and the paper's baselines."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pipeline.questions import Question
 from pipeline.resources import Resources
@@ -58,16 +58,22 @@ class ModelOf:
         return model.load(resources.knowledge.path(self.part)) if trained else model.with_defaults()
 
 
+def logic_paths(batch: Batch) -> list[list[dict[str, Any]]]:
+    from pipeline.inference.explanation import best_paths
+
+    return best_paths(batch.resources.shared(ModelOf(JOINT_PART)), batch.evidence(hypotheses), batch.questions)
+
+
 @dataclass(frozen=True)
 class GraphSolver:
     name: str
 
     def solve(self, batch: Batch) -> list[Opinion | None]:
-        from pipeline.inference.explanation import best_paths, entities
+        from pipeline.inference.explanation import entities
 
         model = batch.resources.shared(ModelOf(JOINT_PART if self.name in JOINT else self.name))
         found = batch.evidence(hypotheses)
-        paths = best_paths(model, found, batch.questions) if self.name == "logic" else [[] for _ in found]
+        paths = batch.evidence(logic_paths) if self.name == "logic" else [[] for _ in found]
         return [
             None
             if scores is None or hypothesis is None

@@ -24,9 +24,9 @@ def is_supported(ties: Sequence[float], option: int) -> bool:
     return ties[option] >= max(SUPPORTING_TIE, CONTESTING_SHARE * max(ties))
 
 
-def states_an_answer(found: Candidates) -> bool:
+def states_an_answer(ties: Sequence[float] | None) -> bool:
     """Whether the knowledge supports one option and no rival."""
-    *_, rival, best = sorted(found.ties.max(axis=1, initial=0))
+    *_, rival, best = sorted(ties or (0, 0))
     return best >= SUPPORTING_TIE and rival < RIVAL_SHARE * best
 
 

@@ -59,7 +59,7 @@ def make_prompt(
     room -= sum(count_tokens(passage.text) + 1 for passage in own)
     # The best excerpt may overrun the reading's share, or a corpus of long sentences would never be read.
     share = max([found_tokens, *(count_tokens(text_of(best)) + 1 for best in found[:1])])
-    kept = [found[position] for position in _fitting(list(map(text_of, found)), min(room, share), count_tokens)]
+    kept = [found[position] for position in fitting(list(map(text_of, found)), min(room, share), count_tokens)]
     evidence = " ".join([*map(text_of, reversed(kept)), *(passage.text for passage in own)])
     return Prompt(f"{evidence}\n\n{asking}".lstrip(), order, [*own, *(p for excerpt in kept for p in excerpt[::-1])])
 
@@ -71,11 +71,11 @@ def _own_passages(question: Question, room: int, count_tokens: Callable[[str], i
     if count_tokens(question.context) < room:
         return [Passage(question.context, own_passage.SOURCE, None)]
     ranked = own_passage.ranked_sentences(question, room)
-    kept = sorted(ranked[rank] for rank in _fitting([text for _, text in ranked], room, count_tokens))
+    kept = sorted(ranked[rank] for rank in fitting([text for _, text in ranked], room, count_tokens))
     return [Passage(text, own_passage.SOURCE, None) for _, text in kept]
 
 
-def _fitting(texts: Sequence[str], room: int, count_tokens: Callable[[str], int]) -> list[int]:
+def fitting(texts: Sequence[str], room: int, count_tokens: Callable[[str], int]) -> list[int]:
     kept = []
     for position, text in enumerate(texts):
         if (cost := count_tokens(text) + 1) <= room:

@@ -41,7 +41,7 @@ class Reading:
         if model.unknown_share(" ".join([question.stem, *question.options])) > MOST_UNKNOWN:
             return None
         # What the model believes gets no vote against what the user's knowledge says.
-        if self.select is None and found and states_an_answer(found):
+        if self.select is None and found and states_an_answer(found.ties.max(axis=1, initial=0).tolist()):
             return None
         excerpts = self.select(found) if self.select and found else []
         order = option_order(question, self.order)

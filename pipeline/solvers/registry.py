@@ -9,6 +9,7 @@ from pipeline.solvers.contract import Solver
 from pipeline.solvers.dense import DenseSolver
 from pipeline.solvers.graph import BASELINES, GRAPH_PARTS, JOINT, GraphSolver
 from pipeline.solvers.match import MatchSolver
+from pipeline.solvers.proof import ProofSolver
 from pipeline.solvers.reader import READINGS
 from pipeline.solvers.retrieval import RetrievalSolver
 from pipeline.solvers.rules import RulesSolver
@@ -31,6 +32,7 @@ COLUMNS: dict[str, Column] = {
     **{name: Column(GraphSolver(name), needs=GRAPH_PARTS) for name in JOINT},
     **{name: Column(GraphSolver(name), needs=[*GRAPH_PARTS, name], default=False) for name in BASELINES},
     "rules": Column(RulesSolver()),
+    "proof": Column(ProofSolver(), Round.STILL_DOUBTFUL, needs=["lucene"]),
     **{f"reader:{name}": Column(reading, reading.round, reading.needs) for name, reading in READINGS.items()},
 }
 

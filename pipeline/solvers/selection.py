@@ -16,8 +16,11 @@ NEAR_DUPLICATE_OVERLAP = 0.6
 
 def strongest(found: Candidates) -> list[Excerpt]:
     """Those that speak most for some option."""
-    both = np.sqrt(found.stem_share * found.option_share)
-    return _varied(found, 20 * found.cosine + 3 * found.stem_share + 4 * both, cost_of_same_option=1)
+    return _varied(found, strength_for_options(found), cost_of_same_option=1)
+
+
+def strength_for_options(found: Candidates) -> np.ndarray:
+    return 20 * found.cosine + 3 * found.stem_share + 4 * np.sqrt(found.stem_share * found.option_share)
 
 
 def topical(found: Candidates) -> list[Excerpt]:

@@ -1,6 +1,7 @@
 import shutil
 from dataclasses import replace
 
+import networkx as nx
 import pytest
 
 from pipeline import Opinion, Pipeline, Question, UserError, fuse_again, register_solver, train_knowledge
@@ -49,8 +50,13 @@ def test_answers_follow_the_corpus_and_show_it(records):
         assert record["calibrated"]
 
 
+def test_a_fact_that_is_stated_once_is_found_without_a_reader(creature_knowledge, creature_questions):
+    pipeline = Pipeline.load(creature_knowledge, solvers=["retrieval", "dense", "match"])
+    assert all(map(is_right, pipeline.answer(creature_questions)))
+
+
 def test_saved_scores_fuse_to_what_a_run_gives(creature_knowledge, creature_questions, records):
-    assert list(fuse_again(records, list(records[0]["solvers"]))) == records
+    assert list(fuse_again(records, list({name for record in records for name in record["solvers"]}))) == records
     cheap = Pipeline.load(creature_knowledge, solvers=["retrieval", "dense"], reader=LIGHT_READER)
     for again, run in zip(
         fuse_again(records, ["retrieval", "dense"]), cheap.answer(creature_questions[::3]), strict=True
@@ -70,6 +76,23 @@ def test_a_questions_own_passage_beats_the_corpus(pipeline):
     question = Question("What does the zorbit eat today?", ["copper", "honey", "moss"], context=context)
     [record] = pipeline.answer([question])
     assert (record["answer"], record["evidence"]["passages"][0]["text"]) == ("B", context)
+
+
+def test_each_answer_gets_a_connected_proof_from_its_evidence(records, creature_corpus):
+    proofs = [(record, record["evidence"]["proof"]) for record in records if record["evidence"]["proof"]]
+    assert len(proofs) > 0.8 * len(records)
+    for record, proof in proofs:
+        assert (proof["option"], proof["verified"], proof["status"]) == (record["answer"], False, "predicted")
+        *leaves, last = proof["nodes"]
+        assert proof["sentences"][last].endswith(record["question"]["options"][record["answer"]])
+        assert all(proof["sentences"][str(leaf)] in creature_corpus.read_text() for leaf in leaves)
+        assert all(nx.has_path(nx.DiGraph(proof["edges"]), leaf, last) for leaf in leaves)
+
+
+def test_the_proof_solver_abstains_where_nothing_bears_on_the_question(creature_knowledge):
+    questions = [Question("Which planet has rings?", ["Saturn", "Venus"]), Question("植物需要什么？", ["阳光", "石头"])]
+    records = Pipeline.load(creature_knowledge, solvers=["proof"]).answer(questions)
+    assert [record["solvers"] for record in records] == [{"proof": None}] * 2
 
 
 def test_the_reader_abstains_on_what_it_cannot_read(pipeline):

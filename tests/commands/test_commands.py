@@ -6,11 +6,13 @@ import pytest
 
 from pipeline.analysis.terminal import answer_rows
 from pipeline.models.names import LIGHT_READER
+from support.folders import HOME_VARIABLE
 
 EXAMPLES = "examples/questions.jsonl"
 
 
-def test_the_first_run_answers_the_examples_from_the_starter_facts(run):
+def test_the_first_run_answers_the_examples_from_the_starter_facts(run, monkeypatch, tmp_path):
+    monkeypatch.setenv(HOME_VARIABLE, str(tmp_path))
     result = run("pipeline.answer", EXAMPLES, "--reader", LIGHT_READER)
     records = [json.loads(line) for line in result.stdout.splitlines()]
     assert sum(record["answer"] == record["key"] for record in records) >= 8
@@ -36,6 +38,26 @@ def test_build_answer_train_and_evaluate(run, tmp_path, write_jsonl, creature_co
     figures = json.loads(run("pipeline.evaluate", answers, answers, "--solvers", "match", "--json").stdout)
     assert (figures["accuracy"], figures["paired"]["difference"]) == (1, 0)
     assert "100.0% (92.6 to 100.0)" in run("pipeline.evaluate", answers).stdout
+
+
+def test_a_typed_question_is_explained(run, creature_knowledge):
+    asked = "--ask", "What does the zorbit eat?", "moss", "copper", "--explain"
+    shown = run("pipeline.answer", *asked, "--knowledge", creature_knowledge, "--reader", LIGHT_READER).stdout
+    for part in "(B) copper", "The zorbit eats only copper. [creatures.md, The zorbit]", "Paths:", "Proof, predicted":
+        assert part in shown
+
+
+@pytest.mark.parametrize(
+    ("option", "withheld"),
+    [("--evidence-only", [None, "unsupported"]), ("--min-confidence=1", ["doubtful", "doubtful"])],
+)
+def test_answers_are_withheld_on_request(run, write_jsonl, tmp_path, creature_knowledge, option, withheld):
+    rows = [{"question": stem, "choices": ["moss", "copper"]} for stem in ("What does the zorbit eat?", "Which melts?")]
+    options = "--knowledge", creature_knowledge, "--solvers", "retrieval,match", option
+    result = run("pipeline.answer", write_jsonl(tmp_path / "questions.jsonl", rows), *options)
+    records = list(map(json.loads, result.stdout.splitlines()))
+    assert [record["withheld"] for record in records] == withheld
+    assert [record["answer"] for record in records] == [None if reason else "B" for reason in withheld]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +87,7 @@ def test_a_mistake_gives_one_sentence(run, tmp_path, creature_knowledge, creatur
 
 @pytest.mark.parametrize(
     ("command", "unwanted"),
-    [(f"{name} --help", {"numpy"}) for name in ("answer", "build", "train", "evaluate")]
+    [(f"{name} --help", {"numpy"}) for name in ("answer", "build", "train", "evaluate", "report", "filter")]
     + [(f"answer {EXAMPLES} --solvers retrieval", {"torch", "sklearn", "numba"})],
 )
 def test_a_command_imports_only_what_it_needs(command, unwanted, pytestconfig):

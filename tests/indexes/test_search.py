@@ -75,6 +75,10 @@ class Encoder:
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
+def by_rows(store, encode):
+    return lambda batches: (encode([store.text(row) for row in rows]) for rows in batches)
+
+
 def store_of(folder, numbers):
     folder.mkdir()
     (folder / "corpus.txt").write_text("".join(f"This is sentence {number}.\n" for number in numbers))
@@ -85,11 +89,26 @@ def store_of(folder, numbers):
 @pytest.mark.parametrize("size", [2, 4000])
 def test_dense_search_agrees_with_brute_force(tmp_path, size):
     store = store_of(tmp_path / "store", range(size))
-    write_dense(tmp_path, store, Encoder(), WIDTH, None)
+    write_dense(tmp_path, store, by_rows(store, Encoder()), WIDTH, None)
     queries = Encoder()([f"query {number}" for number in range(21)])
     for cosines, hits in zip(queries @ Encoder()(list(store)).T, DenseIndex(tmp_path).search(queries, 5), strict=True):
         assert [hit.score for hit in hits] == pytest.approx(np.sort(cosines)[::-1][:5], abs=0.004)
         assert [hit.score for hit in hits] == pytest.approx([cosines[hit.row] for hit in hits], abs=0.004)
+
+
+def test_a_large_corpus_is_searched_through_a_shortlist(tmp_path, monkeypatch):
+    monkeypatch.setattr(dense, "MOST_FOR_EXACT_SEARCH", 1000)
+    store, random = store_of(tmp_path / "store", range(12_000)), np.random.default_rng(0)
+    # Like sentences, and unlike noise, these vary in far fewer ways than they have dimensions.
+    vectors = random.standard_normal((12_040, 12)) @ random.standard_normal((12, WIDTH))
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    write_dense(tmp_path, store, lambda batches: (vectors[rows] for rows in batches), WIDTH, None)
+    assert (tmp_path / dense.SHORTLIST_FILE).exists()
+    index, queries = DenseIndex(tmp_path), vectors[-40:]
+    found, exact = ([dict(hits) for hits in search(queries, 8)] for search in (index.search, index.search_exactly))
+    shared = [(one[row], other[row]) for one, other in zip(found, exact, strict=True) for row in one.keys() & other]
+    assert len(shared) > 0.9 * 40 * 8
+    assert all(one == pytest.approx(other, abs=1e-5) for one, other in shared)
 
 
 def test_embedding_reuses_an_earlier_index_and_an_interrupted_one(tmp_path, monkeypatch):
@@ -97,12 +116,12 @@ def test_embedding_reuses_an_earlier_index_and_an_interrupted_one(tmp_path, monk
     old, new = store_of(tmp_path / "old", range(50)), store_of(tmp_path / "new", range(80, 20, -1))
     for name in "earlier", "resumed", "fresh":
         (tmp_path / name).mkdir()
-    write_dense(tmp_path / "earlier", old, Encoder(), WIDTH, None)
+    write_dense(tmp_path / "earlier", old, by_rows(old, Encoder()), WIDTH, None)
     earlier = DenseIndex(tmp_path / "earlier")
     with pytest.raises(KeyboardInterrupt):
-        write_dense(tmp_path / "resumed", new, Encoder(fail_after=20), WIDTH, earlier)
-    write_dense(tmp_path / "resumed", new, encoder := Encoder(), WIDTH, earlier)
-    write_dense(tmp_path / "fresh", new, Encoder(), WIDTH, None)
+        write_dense(tmp_path / "resumed", new, by_rows(new, Encoder(fail_after=20)), WIDTH, earlier)
+    write_dense(tmp_path / "resumed", new, by_rows(new, encoder := Encoder()), WIDTH, earlier)
+    write_dense(tmp_path / "fresh", new, by_rows(new, Encoder()), WIDTH, None)
     assert encoder.count == 31 - 20
     for array in "codes", "scales":
         np.testing.assert_array_equal(*(getattr(DenseIndex(tmp_path / name), array) for name in ("resumed", "fresh")))

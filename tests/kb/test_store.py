@@ -100,35 +100,10 @@ def test_a_relation_and_its_inverse_do_not_cancel(tmp_path, graph_of, english):
     assert np.linalg.norm(space.relations[0] - space.relations[1]) > 0.5
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                "the",
-                "bee",
-                "bees",
-                "eats",
-                "is",
-                "not",
-                "and",
-                ",",
-                "of",
-                "that",
-                "'s",
-                "called",
-                "(",
-                "to",
-                "it",
-                "red",
-                "7",
-                "的",
-                "是",
-                "不是",
-                "水",
-            ]
-        )
-    )
-)
+SCRAPS = "the bee bees eats is not and , of that 's called ( to it red 7 的 是 不是 水"
+
+
+@given(st.lists(st.sampled_from(SCRAPS.split())))
 def test_any_run_of_words_gives_whole_triples(words):
     for language in ("en", "zh"):
         for triple in extract([(" ".join(words), "book")], tokenizer_for(language)):

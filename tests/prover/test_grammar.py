@@ -167,7 +167,7 @@ def test_garbled_sentences_never_crash_and_are_read_or_named():
             return " ".join(words)
 
         sentences = [garbled(sentence) for sentence in base.sentences]
-        for verdict in prove(sentences, [garbled(statement) for statement in base.statements]):
+        for verdict in prove(sentences, [garbled(statement) for statement in base.statements], method="exact"):
             assert verdict.record()["verified"] == (not verdict.notes)
         named = {trouble.sentence for trouble in verdict.theory.troubles}
         assert named | {clause.sentence for clause in verdict.theory.clauses} >= set(range(len(sentences)))

@@ -46,7 +46,7 @@ def test_generate_prove_evaluate(run, tmp_path):
 
 def test_a_trained_model_is_as_good_as_the_one_that_ships(run, tmp_path, shared_data):
     folder, model = shared_data / "rules" / "pararules", tmp_path / "model.safetensors"
-    run("pipeline.prover", "train", folder / "turk-questions-train-mappings.tsv.xz", "-o", model)
+    run("pipeline.prover", "train-paraphrase", folder / "turk-questions-train-mappings.tsv.xz", "-o", model)
     figures = json.loads(run("pipeline.prover", "evaluate", folder / "dev.jsonl.xz", "--model", model, "--json").stdout)
     assert figures["all"]["PA"]["accuracy"] > 0.98
 

@@ -46,7 +46,7 @@ def test_a_contradiction_is_reported_on_every_statement():
 
 
 def test_an_unreadable_sentence_is_named_and_the_rest_is_used():
-    verdict, unread = prove("Bob is big. What a day! Big things are red.", ["Bob is red.", "Why?"])
+    verdict, unread = prove("Bob is big. What a day! Big things are red.", ["Bob is red.", "Why?"], method="exact")
     assert (verdict.answer, verdict.verified, unread.answer) == (True, False, None)
     assert 'sentence 1 ("What a day!") could not be read' in verdict.notes[0]
 

@@ -1,12 +1,9 @@
-"""The layers that T5 and BERT share."""
+"""The linear layer that T5 and BERT share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
-import torch
-from torch.nn.functional import scaled_dot_product_attention
 
 from pipeline.models.int8 import kernels
 from support.int8.product import fastest_product
@@ -52,24 +49,3 @@ class Linear:
     def _product(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         codes, row_scales = quantise(rows)
         return fastest_product().multiply(codes, self.codes), row_scales, self.scales
-
-
-def self_attention(
-    queries_keys_values: np.ndarray,
-    lengths: Sequence[int],
-    heads: int,
-    scale: float | None = None,
-    bias: Callable[[int], torch.Tensor] | None = None,
-) -> np.ndarray:
-    """Attention within each of the sequences that lie end to end. Neighbours of one length share a call."""
-    packed = torch.from_numpy(queries_keys_values)
-    result = torch.empty(len(packed), packed.shape[1] // 3)
-    start = 0
-    for length, run in groupby(lengths):
-        count = len(list(run))
-        rows = slice(start, start + count * length)
-        queries, keys, values = packed[rows].view(count, length, 3, heads, -1).permute(2, 0, 3, 1, 4)
-        mixed = scaled_dot_product_attention(queries, keys, values, bias(length) if bias else None, scale=scale)
-        result[rows].view(count, length, heads, -1).copy_(mixed.transpose(1, 2))
-        start = rows.stop
-    return result.numpy()

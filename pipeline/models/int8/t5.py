@@ -1,8 +1,7 @@
 """T5 v1.1 and FLAN-T5, for scoring the token that follows a short, fixed opening."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,10 @@ import numpy as np
 import torch
 
 from pipeline.models.batching import map_batches
+from pipeline.models.int8.attention import LANES, MASKED, padded_bias, self_attention
 from pipeline.models.int8.conversion import converted
 from pipeline.models.int8.kernels import rms_norm
-from pipeline.models.int8.layers import Linear, Weights, self_attention
+from pipeline.models.int8.layers import Linear, Weights
 from support.int8.quantise import BLOCK
 
 # An encoder batch stays in cache. A decoder batch has few rows of its own, so it is larger, to pay for its weights.
@@ -25,6 +25,7 @@ def supports(config: dict[str, Any]) -> bool:
         config.get("model_type") == "t5"
         and config.get("feed_forward_proj") == "gated-gelu"
         and config.get("tie_word_embeddings") is False
+        and config["d_kv"] % LANES == 0
         and all(w % BLOCK == 0 for w in (config["d_model"], config["d_ff"], config["d_kv"] * config["num_heads"]))
     )
 
@@ -45,7 +46,7 @@ class Int8T5:
     def _encode(self, prompts: list[list[int]]) -> Sequence[torch.Tensor]:
         lengths = [len(prompt) for prompt in prompts]
         hidden = self._weights["shared.weight"][np.concatenate(prompts)]
-        bias = self._position_bias("encoder")
+        bias = self._position_bias("encoder", max(lengths))
         for block in _blocks(self._weights, "encoder"):
             self._attend_to_self(hidden, f"{block}.0", lengths, bias)
             self._feed_forward(hidden, f"{block}.1")
@@ -53,18 +54,16 @@ class Int8T5:
 
     def _decode(self, states: list[torch.Tensor], opening: list[int]) -> list[np.ndarray]:
         hidden = self._weights["shared.weight"][opening * len(states)]
-        bias = self._position_bias("decoder")
+        bias = self._position_bias("decoder", len(opening))
         for block in _blocks(self._weights, "decoder"):
             self._attend_to_self(hidden, f"{block}.0", [len(opening)] * len(states), bias)
             self._attend_to_prompt(hidden, f"{block}.1", states)
             self._feed_forward(hidden, f"{block}.2")
         return list(self._norm(hidden, "decoder.final_layer_norm")[len(opening) - 1 :: len(opening)])
 
-    def _attend_to_self(
-        self, hidden: np.ndarray, layer: str, lengths: list[int], bias: Callable[[int], torch.Tensor]
-    ) -> None:
+    def _attend_to_self(self, hidden: np.ndarray, layer: str, lengths: list[int], bias: np.ndarray) -> None:
         projected = self._linear(layer, "qkv")(self._norm(hidden, f"{layer}.layer_norm"))
-        self._linear(layer, "o").add_to(hidden, self_attention(projected, lengths, self._heads, 1.0, bias))
+        self._linear(layer, "o").add_to(hidden, self_attention(projected, np.array(lengths), self._heads, 1.0, bias))
 
     def _attend_to_prompt(self, hidden: np.ndarray, layer: str, states: list[torch.Tensor]) -> None:
         """Applies the key and value matrices on the side of the few queries, not to every token of the prompt."""
@@ -84,21 +83,17 @@ class Int8T5:
         inner = self._linear(layer, "wi").gated_gelu(self._norm(hidden, f"{layer}.layer_norm"))
         self._linear(layer, "wo").add_to(hidden, inner)
 
-    def _position_bias(self, stack: str) -> Callable[[int], torch.Tensor]:
+    def _position_bias(self, stack: str, length: int) -> np.ndarray:
+        """It depends on distances alone, so that of the longest sequence serves the others."""
         table = torch.from_numpy(self._weights[f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"])
-
-        @cache
-        def bias(length: int) -> torch.Tensor:
-            ahead = torch.arange(length) - torch.arange(length)[:, None]
-            if stack == "encoder":
-                half = len(table) // 2
-                values = table.T[:, _bucket(ahead.abs(), half, self._farthest) + half * (ahead > 0)]
-            else:
-                values = table.T[:, _bucket((-ahead).clamp(min=0), len(table), self._farthest)]
-                values = values.masked_fill(ahead > 0, -math.inf)
-            return values[None].contiguous()
-
-        return bias
+        ahead = torch.arange(length) - torch.arange(length)[:, None]
+        if stack == "encoder":
+            half = len(table) // 2
+            values = table.T[:, _bucket(ahead.abs(), half, self._farthest) + half * (ahead > 0)]
+        else:
+            values = table.T[:, _bucket((-ahead).clamp(min=0), len(table), self._farthest)]
+            values = values.masked_fill(ahead > 0, MASKED)
+        return padded_bias([values.numpy()])
 
     def _linear(self, layer: str, name: str) -> Linear:
         return Linear.named(self._weights, f"{layer}.{name}")

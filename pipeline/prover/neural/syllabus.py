@@ -1,0 +1,58 @@
+"""Which lessons each training step has. A step's lessons follow from its number, so a resumed run is the same run."""
+
+import random
+from collections.abc import Callable
+from pathlib import Path
+
+from pipeline.prover.gold import read_paraphrase_map
+from pipeline.prover.neural.entailments import read_entailments
+from pipeline.prover.neural.lessons import Lesson, generated_lessons, paraphrased_lessons, science_lessons
+from pipeline.prover.neural.recipe import Recipe
+from pipeline.questions import read_questions
+
+# Theories start shallow and small, which is quicker to run and to learn from.
+DEEPENING_SHARE = 0.35
+PLAIN_SHARE, VARIED_SHARE, PARAPHRASED_SHARE, SCIENCE_SHARE = 0.66, 0.14, 0.1, 0.1
+
+
+class Syllabus:
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.paraphrases = list(read_paraphrase_map(Path(recipe.pararules)).values()) if recipe.pararules else []
+        self.entailments = list(read_entailments(Path(recipe.entailments))) if recipe.entailments else []
+        self.wrong_options = {
+            question.id: [text for label, text in zip(question.labels, question.options, strict=True) if label != key]
+            for path in recipe.questions
+            for question in read_questions(path)
+            if (key := question.key)
+        }
+
+    def lessons(self, step: int) -> list[Lesson]:
+        """All of one source, so that their lengths are alike."""
+        recipe, rng = self.recipe, random.Random(f"{self.recipe.seed} {step}")
+        deepest = min(recipe.depth, 1 + int(recipe.depth * step / (DEEPENING_SHARE * recipe.steps)))
+        depth = rng.choice([deepest, deepest, rng.randint(min(1, deepest), deepest)])
+
+        def generated(is_plain: bool) -> list[Lesson]:
+            if recipe.theories is None:
+                return generated_lessons(rng, depth, is_plain)
+            number = rng.randrange(recipe.theories)
+            return generated_lessons(random.Random(f"{recipe.seed} theory {number}"), recipe.depth, number % 6 < 5)
+
+        sources: list[tuple[float, Callable[[], list[Lesson]]]] = [
+            (PLAIN_SHARE, lambda: generated(True)),
+            (VARIED_SHARE, lambda: generated(False)),
+            (
+                PARAPHRASED_SHARE * bool(self.paraphrases),
+                lambda: paraphrased_lessons(rng, rng.choice(self.paraphrases), deepest),
+            ),
+            (
+                SCIENCE_SHARE * bool(self.entailments),
+                lambda: science_lessons(rng, self.entailments, self.wrong_options),
+            ),
+        ]
+        [(_, draw)] = rng.choices(sources, [share for share, _ in sources])
+        lessons: list[Lesson] = []
+        while len(lessons) < recipe.batch:
+            lessons += draw()
+        return lessons[: recipe.batch]
