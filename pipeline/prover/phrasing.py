@@ -52,7 +52,7 @@ def draw_vocabulary(rng: random.Random, depth: int, has_relations: bool) -> Voca
 
     def draw(words: str) -> str:
         known = [entry.replace("_", " ") for entry in words.split() if entry.replace("_", " ") not in used]
-        used.add(choice := rng.choice(known) if known and rng.random() > INVENTED_SHARE else _invent(rng, used))
+        used.add(choice := rng.choice(known) if known and rng.random() > INVENTED_SHARE else invent_word(rng, used))
         return choice
 
     def entity() -> str:
@@ -72,7 +72,7 @@ def draw_vocabulary(rng: random.Random, depth: int, has_relations: bool) -> Voca
     )
 
 
-def _invent(rng: random.Random, used: set[str]) -> str:
+def invent_word(rng: random.Random, used: set[str]) -> str:
     while True:
         syllables = (rng.choice(_ONSETS.split()) + rng.choice("aeiou") for _ in range(2))
         invented = "".join(syllables) + rng.choice(["b", "ck", "m", "mp", "n", "nt", "p", "sh", "x"])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from kb.triples import relation_words
 from kb.words import mostly_chinese
 from pipeline.resources import Resources
-from pipeline.solvers.candidates import candidates, text_of
+from pipeline.solvers.candidates import Candidates, candidates, text_of
 from pipeline.solvers.contract import Batch, Opinion
 from pipeline.solvers.graph import GRAPH_PARTS, logic_paths
 from pipeline.solvers.prompt import fitting
@@ -15,8 +15,8 @@ from pipeline.solvers.selection import strength_for_options
 if TYPE_CHECKING:
     from pipeline.prover.neural.network import Prover, Scored
 
-# About the length of the rule-bases that it learned from. Attention's cost grows with the square of this.
-RULE_BASE_TOKENS = 200
+# The window for evidence. Filling the encoder's whole window would cost as much as a reading.
+RULE_BASE_TOKENS = 150
 MOST_EDGES = 4
 
 
@@ -80,13 +80,15 @@ def _attempts(batch: Batch, wanted: Sequence[Sequence[int]]) -> list[list[Attemp
     from pipeline.prover.neural.tasks import Task, hypothesis_of
 
     known, tasks, sources = batch.evidence(_earlier_attempts), {}, {}
+    found = batch.evidence(candidates)
+    paths = batch.evidence(logic_paths) if all(part in batch.resources.knowledge for part in GRAPH_PARTS) else None
     for position, question in enumerate(batch.questions):
         if batch.resources.knowledge.language != "en" or mostly_chinese(question.stem):
             continue
         prover = batch.resources.shared(_prover)
         for option in [option for option in wanted[position] if option not in known[position]]:
             task = Task([], hypothesis_of(question.stem, question.options[option]), is_hypothesis=True)
-            offered = _rule_base(batch.subset([position]), option)
+            offered = _rule_base(found[position], paths[position] if paths else [], option, question.labels[option])
             room = min(RULE_BASE_TOKENS, prover.window - prover.length(task))
             texts = list(offered)
             if kept := [texts[n] for n in fitting(texts, room, prover.tokenizer.count)]:
@@ -100,10 +102,8 @@ def _attempts(batch: Batch, wanted: Sequence[Sequence[int]]) -> list[list[Attemp
     return [[own.get(option) for option in options] for own, options in zip(known, wanted, strict=True)]
 
 
-def _rule_base(single: Batch, option: int) -> dict[str, str]:
+def _rule_base(found: Candidates, paths: Sequence[dict[str, Any]], option: int, label: str) -> dict[str, str]:
     """Sentences with their sources: the edges of the option's best paths, then excerpts, the strongest first."""
-    [found], label = single.evidence(candidates), single.questions[0].labels[option]
-    [paths] = single.evidence(logic_paths) if all(p in single.resources.knowledge for p in GRAPH_PARTS) else [[]]
     edges = [edge for path in paths if path["option"] == label for edge in path["edges"] if not edge["sentence"]]
     offered = {f"{e['head']} {relation_words(e['relation'])} {e['tail']}": e["source"] for e in edges[:MOST_EDGES]}
     for position in (-strength_for_options(found)[option]).argsort(kind="stable"):

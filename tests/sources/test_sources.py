@@ -6,6 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from indexes.store import SentenceStore
+from pipeline import build_knowledge
 from pipeline.sources import MIRROR_VARIABLE, fetch_source, source_file
 from support.errors import UserError
 from support.folders import HOME_VARIABLE
@@ -67,3 +69,10 @@ def test_an_archive_is_unpacked_and_its_licence_shown(replies, run):
     assert "CC BY-SA 4.0" in result.stderr
     assert str(source_file("arc")).startswith(result.stdout.strip())
     assert source_file("arc").read_text() == "Ice floats."
+
+
+def test_a_named_source_is_built_in_with_its_licence(replies, tmp_path):
+    replies.append((200, zipped({"ARC/ARC_Corpus.txt": "Ice floats on water."}), None))
+    knowledge = build_knowledge(tmp_path / "knowledge", sources=["arc"], dense=False, extract=False)
+    assert list(SentenceStore(knowledge.path("sentences"))) == ["Ice floats on water."]
+    assert "CC BY-SA" in knowledge.parts["sentences"].settings["sources"][0]["licence"]

@@ -5,14 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pipeline.prover.gold import read_paraphrase_map
+from pipeline.prover.neural.cloze import cloze_lessons
 from pipeline.prover.neural.entailments import read_entailments
 from pipeline.prover.neural.lessons import Lesson, generated_lessons, paraphrased_lessons, science_lessons
 from pipeline.prover.neural.recipe import Recipe
 from pipeline.questions import read_questions
+from pipeline.starter import FACTS
 
 # Theories start shallow and small, which is quicker to run and to learn from.
 DEEPENING_SHARE = 0.35
 PLAIN_SHARE, VARIED_SHARE, PARAPHRASED_SHARE, SCIENCE_SHARE = 0.66, 0.14, 0.1, 0.1
+# Cloze questions are easy, so they join only halfway.
+CLOZE_SHARE, CLOZE_FROM = 0.2, 0.5
 
 
 class Syllabus:
@@ -20,6 +24,7 @@ class Syllabus:
         self.recipe = recipe
         self.paraphrases = list(read_paraphrase_map(Path(recipe.pararules)).values()) if recipe.pararules else []
         self.entailments = list(read_entailments(Path(recipe.entailments))) if recipe.entailments else []
+        self.topics = [path.read_text("utf-8").splitlines() for path in sorted(FACTS.glob("*/*.txt"))]
         self.wrong_options = {
             question.id: [text for label, text in zip(question.labels, question.options, strict=True) if label != key]
             for path in recipe.questions
@@ -50,6 +55,7 @@ class Syllabus:
                 SCIENCE_SHARE * bool(self.entailments),
                 lambda: science_lessons(rng, self.entailments, self.wrong_options),
             ),
+            (CLOZE_SHARE * (step >= CLOZE_FROM * recipe.steps), lambda: cloze_lessons(rng, rng.choice(self.topics))),
         ]
         [(_, draw)] = rng.choices(sources, [share for share, _ in sources])
         lessons: list[Lesson] = []
