@@ -107,5 +107,7 @@ def _rule_base(found: Candidates, paths: Sequence[dict[str, Any]], option: int, 
     edges = [edge for path in paths if path["option"] == label for edge in path["edges"] if not edge["sentence"]]
     offered = {f"{e['head']} {relation_words(e['relation'])} {e['tail']}": e["source"] for e in edges[:MOST_EDGES]}
     for position in (-strength_for_options(found)[option]).argsort(kind="stable"):
-        offered.setdefault(text_of(found.excerpts[position]), found.excerpts[position][-1].source)
+        text = text_of(excerpt := found.excerpts[position])
+        if not any(text in earlier for earlier in offered):
+            offered[text] = excerpt[-1].source
     return offered

@@ -19,9 +19,6 @@ from pipeline.prover.neural.recipe import CHECKPOINT
 from pipeline.prover.neural.tasks import Task, edges_to_hypothesis
 from pipeline.prover.proofs import HYPOTHESIS, NAF, Graph, Node
 
-# The log-odds from which a sentence is a leaf of a hypothesis's proof, chosen on EntailmentBank's dev split.
-LEAF_LOG_ODDS = -0.5
-
 
 class Scored(NamedTuple):
     log_odds: float
@@ -67,7 +64,7 @@ class Prover:
         last = len(task.sentences)
         logits = self._heads(states[None], torch.from_numpy(hinted.sentences)[None], torch.tensor([last]))
         if task.is_hypothesis:
-            leaves = np.flatnonzero(logits.nodes[0, :last].numpy() > LEAF_LOG_ODDS).tolist()
+            leaves = np.flatnonzero(logits.nodes[0, :last].numpy() > 0).tolist()
             chosen, allowed = [*leaves, last], edges_to_hypothesis([task.sentences[leaf] for leaf in leaves])
         else:
             chosen, is_rule = np.flatnonzero(logits.nodes[0].numpy() > 0).tolist(), logits.rules[0].numpy() > 0
