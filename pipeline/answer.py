@@ -46,7 +46,7 @@ def main() -> None:
 
     from pipeline.analysis.metrics import Tally
     from pipeline.analysis.terminal import answer_rows, explanation
-    from pipeline.answering import Pipeline
+    from pipeline.answering import CHUNK, Pipeline
     from pipeline.exports import answer_lines
     from pipeline.output import answer_into
 
@@ -67,8 +67,10 @@ def main() -> None:
     tally = Tally()
     with progress("Answering", "questions", map(tally.add, records), len(questions)) as counted:
         if arguments.explain or (sys.stdout.isatty() and not (arguments.output or arguments.format)):
+            # Writing through the bar draws it, which a single chunk does not need.
+            show = counted.write if len(questions) > CHUNK else print
             for record in counted:
-                counted.write(explanation(record) if arguments.explain else answer_rows(record))
+                show(explanation(record) if arguments.explain else answer_rows(record))
         elif arguments.output:
             for _ in counted:
                 pass

@@ -41,6 +41,7 @@ def scores_of(opinions: Opinions) -> Scores:
 def make_record(question: Question, opinions: Opinions, fusion: Fusion, reader: str) -> Record:
     given = [opinion for opinion in opinions.values() if opinion]
     decided_by = next((name for name, opinion in opinions.items() if opinion and opinion.decisive), None)
+    paths = [path for opinion in given for path in opinion.paths]
     verdict = fuse(question.labels, scores_of(opinions), decided_by, fusion, reader)
     return {
         "id": question.id,
@@ -50,7 +51,7 @@ def make_record(question: Question, opinions: Opinions, fusion: Fusion, reader: 
         **verdict,
         "evidence": {
             "passages": _passages(question.labels, given, verdict["answer"]),
-            "paths": [path for opinion in given for path in opinion.paths],
+            "paths": sorted(paths, key=lambda path: path.get("option") != verdict["answer"]),
             "entities": next((opinion.entities for opinion in given if opinion.entities), None),
             "proof": next((o.proof for o in sorted(given, key=lambda o: not o.decisive) if o.proof), None),
         },
