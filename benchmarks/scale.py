@@ -47,7 +47,7 @@ def main() -> None:
         for count in arguments.questions:
             rows = ({"question": p.rsplit(" ", 4)[0], "choices": p.split()[-4:]} for p in phrases(count, 10, 0))
             write_whole(questions, (json.dumps(row) + "\n" for row in rows if len(set(row["choices"])) == 4))
-            options = ["--knowledge", knowledge, "--solvers", arguments.solvers, "-o", Path(scratch) / f"{count}.jsonl"]
+            options = ["--knowledge", str(knowledge), "--solvers", arguments.solvers, "-o", f"{scratch}/{count}.jsonl"]
             run = run_python(["-m", "pipeline.answer", questions, *options])
             print(f"answer, {count:,} questions: {run.seconds:.0f} s, {run.gigabytes:.2f} GB", flush=True)
 
