@@ -1,8 +1,11 @@
 """Runs a function over many items on Ray Data, with the function's models loaded once on each worker."""
 
+import io
 import logging
+import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import redirect_stderr
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
@@ -29,13 +32,18 @@ def map_on(
 def _map_on_ray(
     address: str, function: Callable[[Item], Result], items: Iterable[Item], device: str
 ) -> Iterator[Result]:
+    # The JVM uses segmentation signals in its normal work, and Ray's handler for them would end the process.
+    os.environ["RAY_DISABLE_FAILURE_SIGNAL_HANDLER"] = "1"
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     import ray.data
 
     if not (rows := [{"item": pickle.dumps(item)} for item in items]):
         return
     if not ray.is_initialized():
         try:
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+            # So would Python's faulthandler, which Ray turns on wherever standard error is a real file.
+            with redirect_stderr(io.StringIO()):
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (ConnectionError, ValueError, RuntimeError) as error:
             raise UserError(f"no Ray cluster answers at {address}; start one with ray start --head.") from error
     logging.getLogger("ray.data").setLevel(logging.ERROR)

@@ -32,16 +32,20 @@ def address(tmp_path_factory):
         patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
         # This makes Ray use the loopback address.
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-        ray = pytest.importorskip("ray")
         environment = os.environ | {"HOME": str(home), "HF_HOME": HF_HOME, "PYTHONUNBUFFERED": "1"}
         # The workers have fewer cores than they are told.
-        environment |= {"OMP_NUM_THREADS": "1", "RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S": "0"}
+        environment |= {
+            "OMP_NUM_THREADS": "1",
+            "RAY_worker_niceness": "0",
+            "RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S": "0",
+        }
         with subprocess.Popen([*start, *options], env=environment, stdout=subprocess.PIPE, text=True) as head:
             try:
                 assert any("--block" in line for line in head.stdout)
                 yield f"127.0.0.1:{port}"
             finally:
-                ray.shutdown()
+                if "ray" in sys.modules:
+                    sys.modules["ray"].shutdown()
                 head.terminate()
 
 
