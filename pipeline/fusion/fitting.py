@@ -20,8 +20,8 @@ FOLDS = 5
 MASKS_PER_QUESTION = 6
 # How much a state counts that default effort never reaches, and how freely a circumstance may move a weight.
 UNREACHED_WEIGHT = 0.3
-CIRCUMSTANCE_SCALE = 0.5
-INVERSE_PENALTY = 1.0
+CIRCUMSTANCE_SCALE = 0.1
+INVERSE_PENALTY = 0.3
 
 
 @dataclass(frozen=True)
