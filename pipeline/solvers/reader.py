@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.questions import Question
 from pipeline.rounds import Round
-from pipeline.solvers import selection
+from pipeline.solvers import own_passage, selection
 from pipeline.solvers.candidates import Candidates, Excerpt, candidates
 from pipeline.solvers.contract import Batch, Opinion
 from pipeline.solvers.match import states_an_answer
@@ -43,7 +43,7 @@ class Reading:
         # What the model believes gets no vote against what the user's knowledge says.
         if self.select is None and found and states_an_answer(found.ties.max(axis=1, initial=0).tolist()):
             return None
-        excerpts = self.select(found) if self.select and found else []
+        excerpts = self.select(found) if self.select and found and not _own_passage_answers(found) else []
         order = option_order(question, self.order)
         return make_prompt(question, order, excerpts, self.evidence_tokens, model.count_tokens, model.window)
 
@@ -53,6 +53,12 @@ READINGS = {
     "memory": Reading(None, 0, "falling", Round.DOUBTFUL),
     "strongest": Reading(selection.strongest, 90, "rising", Round.STILL_DOUBTFUL, needs=["lucene"]),
 }
+
+
+def _own_passage_answers(found: Candidates) -> bool:
+    """The corpus could then only distract from it, or contradict it."""
+    is_own = np.array([excerpt[0].source == own_passage.SOURCE for excerpt in found.excerpts], bool)
+    return states_an_answer(found.ties[:, is_own].max(axis=1, initial=0).tolist())
 
 
 def _opinion(prompt: Prompt, letter_logits: np.ndarray) -> Opinion:

@@ -65,7 +65,7 @@ def test_a_theory_longer_than_the_window_is_not_cut():
 
 
 def test_auto_turns_to_the_network_only_for_what_was_not_read():
-    rules = "Anne is cold. Bob is big. If someone is big then, oh yes, they are red. Cold people are round."
+    rules = "Anne is cold. Bob is big. You will find that big folks tend to be red. Cold people are round."
     statements = ["Bob is red.", "Anne is round."]
     assert [v.answer for v in prove(rules, statements, method="exact", model=None)] == [False, True]
     verdicts = prove(rules, statements, model=None)

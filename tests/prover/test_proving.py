@@ -61,7 +61,7 @@ def test_the_model_reads_paraphrase_and_is_not_verified(words):
     [verdict] = prove(text, [f"Maya is {d}."])
     assert (verdict.answer, verdict.verified, verdict.graph.edges) == (True, False, {(0, 2), (1, 2), (2, 3)})
     assert {step["read_by"] for step in verdict.proof()["steps"]} == {"model"}
-    assert prove(text, [f"Maya is {d}."], model=None)[0].answer is False
+    assert prove(text, [f"Maya is {d}."], method="exact", model=None)[0].answer is False
 
 
 def test_check_says_what_is_wrong():
