@@ -36,7 +36,7 @@ def read_dump(path: Path) -> Iterator[Paragraph]:
             for title, markup, _ in extract_pages(stream, filter_namespaces=("0",)):
                 if markup and not markup.lstrip().lower().startswith("#redirect"):
                     yield from _article(title, filter_wiki(PICTURE.sub("", TABLE.sub("", markup))))
-        except (ParseError, ValueError) as error:
+        except (AttributeError, ParseError, ValueError) as error:
             raise UserError(f"{path} is not a whole MediaWiki dump ({error}); download it again.") from error
 
 
