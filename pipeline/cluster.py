@@ -14,7 +14,7 @@ from support.errors import UserError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Past this, a second worker on the same node is faster than more threads in one.
+# Much of a chunk's work holds the interpreter lock, so a large node gets several workers. The number is not tuned.
 MOST_CORES_PER_WORKER = 4
 
 
