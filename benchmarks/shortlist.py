@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.graph_data import arguments_for, questions_of
 from indexes.approximate import write_shortlist
-from indexes.dense import SHORTLIST_FILE, DenseIndex
+from indexes.dense import DenseIndex
 from pipeline.knowledge import Knowledge
 from pipeline.resources import Resources
 from pipeline.solvers.search import HITS_PER_OPTION
@@ -19,7 +19,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         for path in resources.knowledge.path("dense").glob("*.npy"):
             (Path(scratch) / path.name).symlink_to(path.resolve())
-        write_shortlist(Path(scratch) / SHORTLIST_FILE, exact.codes, exact.scales)
+        write_shortlist(Path(scratch), exact.codes, exact.scales)
         found = DenseIndex(Path(scratch)).search(queries, HITS_PER_OPTION)
     nearest = exact.search_exactly(queries, HITS_PER_OPTION)
     shared = sum(len(dict(one).keys() & dict(other).keys()) for one, other in zip(found, nearest, strict=True))

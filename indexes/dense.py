@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from itertools import tee
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.lib.format import open_memmap
 
 from indexes.store import Hit, SentenceStore
+from support.arrays import load_array
+from support.devices import card_for
 from support.files import reserve_space
 from support.hardware import cores
 from support.int8.product import fastest_product
@@ -15,29 +20,38 @@ from support.int8.quantise import quantise
 from support.jit import kernel
 from support.messages import progress
 
-Embed = Callable[[Sequence[np.ndarray]], Iterable[np.ndarray]]
+if TYPE_CHECKING:
+    from indexes.approximate import Shortlist
+
+Embed = Callable[[Iterable[np.ndarray]], Iterable[np.ndarray]]
 """Given batches of a store's rows, yields each batch's vectors."""
 
 SENTENCES_PER_CHECKPOINT = 8192
+ROWS_AT_ONCE = 1 << 18
 ROWS_PER_PRODUCT = 1536
 # Past this, only a shortlist from an approximate index is compared with each query.
 MOST_FOR_EXACT_SEARCH = 1_500_000
 SHORTLIST_PER_HIT = 24
-SHORTLIST_FILE = "shortlist.faiss"
 # Kernels are compiled on the promise that no number is infinite.
 NO_SCORE = -1e30
 
 
 class DenseIndex:
-    def __init__(self, folder: Path) -> None:
-        self.codes, self.scales, self.ids = (
-            np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in ("codes", "scales", "ids")
-        )
-        self._shortlist = None
-        if (folder / SHORTLIST_FILE).exists():
-            from indexes.approximate import Shortlist
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
+        self.codes, self.scales, self.ids = (load_array(folder, name) for name in ("codes", "scales", "ids"))
+        self._folder, self._on_card = folder, None
+        if card := card_for(device):
+            from indexes.card import put_on_card
 
-            self._shortlist = Shortlist(folder / SHORTLIST_FILE)
+            self._on_card = put_on_card(self.codes, self.scales, card)
+
+    @cached_property
+    def _shortlist(self) -> "Shortlist | None":
+        if self._on_card or not (shards := sorted(self._folder.glob("shortlist*.faiss"))):
+            return None
+        from indexes.approximate import Shortlist
+
+        return Shortlist(shards)
 
     def search(self, queries: np.ndarray, count: int) -> list[list[Hit]]:
         """The nearest sentences to each unit vector, nearest first."""
@@ -53,6 +67,16 @@ class DenseIndex:
 
     def search_exactly(self, queries: np.ndarray, count: int) -> list[list[Hit]]:
         codes, query_scales = quantise(queries)
+        scores, rows = self._on_card.candidates(codes, count) if self._on_card else self._candidates(codes, count)
+        order = np.lexsort((rows, -scores))[:, :count]
+        scores, rows = np.take_along_axis(scores, order, 1) * query_scales[:, None], np.take_along_axis(rows, order, 1)
+        return [
+            [Hit(row, score) for row, score in zip(*found, strict=True) if row >= 0]
+            for found in zip(rows.tolist(), scores.tolist(), strict=True)
+        ]
+
+    def _candidates(self, codes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each query's best scores and rows in each core's part of the corpus."""
         product = fastest_product()
         packed = product.pack(codes)
 
@@ -68,12 +92,7 @@ class DenseIndex:
         with ThreadPoolExecutor(cores()) as pool:
             parts = pool.map(search_part, np.array_split(np.arange(0, len(self.codes), ROWS_PER_PRODUCT), cores()))
             scores, rows = (np.hstack(arrays) for arrays in zip(*parts, strict=True))
-        order = np.argsort(-scores, axis=1, kind="stable")[:, :count]
-        scores, rows = np.take_along_axis(scores, order, 1) * query_scales[:, None], np.take_along_axis(rows, order, 1)
-        return [
-            [Hit(row, score) for row, score in zip(*found, strict=True) if row >= 0]
-            for found in zip(rows.tolist(), scores.tolist(), strict=True)
-        ]
+        return scores, rows
 
     def cosines(self, queries: np.ndarray, rows: Sequence[int] | np.ndarray) -> np.ndarray:
         """The cosine of each unit vector with each of the given sentences."""
@@ -118,20 +137,26 @@ def write_dense(folder: Path, store: SentenceStore, embed: Embed, width: int, ea
         codes.flush()
         scales[rows] = new_scales
 
+    starts = range(0, len(store), ROWS_AT_ONCE)
     if earlier:
-        _, rows, earlier_rows = np.intersect1d(store.ids, earlier.ids, assume_unique=True, return_indices=True)
-        codes_per_copy = 128 * SENTENCES_PER_CHECKPOINT
-        for start in range(0, len(rows), codes_per_copy):
-            known = earlier_rows[start : start + codes_per_copy]
-            checkpoint(rows[start : start + codes_per_copy], earlier.codes[known], earlier.scales[known])
-    missing = np.flatnonzero(scales == 0)
-    batches = [missing[start:][:SENTENCES_PER_CHECKPOINT] for start in range(0, len(missing), SENTENCES_PER_CHECKPOINT)]
-    with progress("Embedding", "sentences", total=len(missing)) as bar:
-        for rows, vectors in zip(batches, embed(batches), strict=True):
+        by_id = np.argsort(earlier.ids)
+        for start in starts:
+            ids = store.ids[start : start + ROWS_AT_ONCE]
+            nearest = by_id[np.searchsorted(earlier.ids, ids, sorter=by_id).clip(max=len(by_id) - 1)]
+            known = np.flatnonzero(earlier.ids[nearest] == ids)
+            checkpoint(start + known, earlier.codes[nearest[known]], earlier.scales[nearest[known]])
+    missing = (start + np.flatnonzero(scales[start : start + ROWS_AT_ONCE] == 0) for start in starts)
+    batches, to_embed = tee(batch for rows in missing for batch in _batches(rows))
+    with progress("Embedding", "sentences", total=len(store) - int(np.count_nonzero(scales))) as bar:
+        for rows, vectors in zip(batches, embed(to_embed), strict=True):
             checkpoint(rows, *quantise(vectors))
             bar.update(len(rows))
     scales.flush()
     if len(store) > MOST_FOR_EXACT_SEARCH:
         from indexes.approximate import write_shortlist
 
-        write_shortlist(folder / SHORTLIST_FILE, codes, scales)
+        write_shortlist(folder, codes, scales)
+
+
+def _batches(rows: np.ndarray) -> list[np.ndarray]:
+    return [rows[start : start + SENTENCES_PER_CHECKPOINT] for start in range(0, len(rows), SENTENCES_PER_CHECKPOINT)]

@@ -3,9 +3,13 @@
 import json
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
+
+from more_itertools import chunked, ichunked
 
 from indexes.java import java_class
 from indexes.store import Hit
@@ -15,6 +19,8 @@ from support.messages import progress
 # What Anserini picks for each language.
 ANALYZERS = {"en": "DefaultEnglishAnalyzer", "zh": "CJKAnalyzer"}
 DOCUMENTS_PER_CALL = 20_000
+# Anserini buffers 2 GB, and saves only when it is closed.
+CALLS_PER_CHECKPOINT = 100
 # Lucene refuses a query of over 1,024 distinct terms unless told otherwise.
 MOST_TERMS = 1 << 20
 SEPARATOR = "0endoftext0"
@@ -22,17 +28,36 @@ REMEMBERED_TERMS = 1 << 16
 
 
 def write_lucene(folder: Path, sentences: Iterable[str], count: int, language: str) -> None:
+    """Goes on from what an interrupted write of the same sentences left in `folder`."""
     arguments = ["-input", "", "-collection", "JsonCollection", "-index", str(folder), "-language", language]
-    indexer = java_class("io.anserini.index.SimpleIndexer")([*arguments, "-threads", str(cores())])
-    documents = (json.dumps({"id": str(row), "contents": text}) for row, text in enumerate(sentences))
-    try:
-        with progress("Indexing for Lucene", "sentences", total=count) as bar:
-            while batch := list(islice(documents, DOCUMENTS_PER_CALL)):
-                if indexer.addRawDocuments(batch) != len(batch):
-                    raise OSError(f"Lucene could not write to {folder}; check that the disk has room.")
-                bar.update(len(batch))
-    finally:
-        indexer.close()
+    done = _whole_calls(folder) * DOCUMENTS_PER_CALL
+    documents = (json.dumps({"id": str(row), "contents": t}) for row, t in islice(enumerate(sentences), done, None))
+    with progress("Indexing for Lucene", "sentences", total=count - done) as bar:
+        for batches in ichunked(chunked(documents, DOCUMENTS_PER_CALL), CALLS_PER_CHECKPOINT):
+            appending = ["-append"] if done else []
+            indexer = java_class("io.anserini.index.SimpleIndexer")([*arguments, "-threads", str(cores()), *appending])
+            try:
+                for batch in batches:
+                    if indexer.addRawDocuments(batch) != len(batch):
+                        raise OSError(f"Lucene could not write to {folder}; check that the disk has room.")
+                    done += len(batch)
+                    bar.update(len(batch))
+            finally:
+                indexer.close()
+
+
+def _whole_calls(folder: Path) -> int:
+    """How many calls' sentences the index has. A call that failed has added them in no order, and spoils it."""
+    readers, directory = java_class("org.apache.lucene.index.DirectoryReader"), _directory(folder)
+    if not readers.indexExists(directory):
+        return 0
+    with closing(readers.open(directory)) as reader:
+        calls, rest = divmod(reader.numDocs(), DOCUMENTS_PER_CALL)
+    return 0 if rest else calls
+
+
+def _directory(folder: Path) -> Any:
+    return java_class("org.apache.lucene.store.FSDirectory").open(java_class("java.io.File")(str(folder)).toPath())
 
 
 class LuceneIndex:
@@ -41,10 +66,7 @@ class LuceneIndex:
         self._searcher = java_class("io.anserini.search.SimpleSearcher")(str(folder))
         if language != "en":
             self._searcher.set_language(language)
-        directory = java_class("org.apache.lucene.store.FSDirectory").open(
-            java_class("java.io.File")(str(folder)).toPath()
-        )
-        self._reader = java_class("org.apache.lucene.index.DirectoryReader").open(directory)
+        self._reader = java_class("org.apache.lucene.index.DirectoryReader").open(_directory(folder))
         self._size = self._reader.numDocs()
         self.uses = lru_cache(REMEMBERED_TERMS)(self._uses)
 

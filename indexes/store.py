@@ -1,16 +1,16 @@
 """The corpus's distinct sentences with their sources, memory-mapped. Indexes refer to a sentence by its row."""
 
-import hashlib
-from array import array
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from indexes.corpus.documents import Document
-from indexes.sentences import split_sentences
-from support.arrays import Strings, writing_strings
+from indexes.journal import open_journal, sentence_hash
+from support.arrays import Strings, writing_numbers, writing_strings
 from support.errors import UserError
 from support.messages import log, progress, some_of
 
@@ -43,37 +43,28 @@ class SentenceStore:
 
 
 def write_store(folder: Path, documents: Sequence[Document]) -> None:
-    """Of sentences that differ only in case, the first is kept."""
-    ids, source_rows, seen, empty = array("Q"), array("I"), set(), []
-    with (
-        writing_strings(folder, "texts") as texts,
-        writing_strings(folder, "sources") as sources,
-        progress("Reading the corpus", "sentences") as bar,
-    ):
-        for document in documents:
-            last_place, has_text = None, False
-            for paragraph in document.paragraphs():
-                for sentence in split_sentences(paragraph.text):
-                    has_text = True
-                    if (folded := _hash(sentence.casefold())) in seen:
-                        continue
-                    seen.add(folded)
-                    if paragraph.place != last_place:
-                        last_place = paragraph.place
-                        sources.append(f"{document.label}, {last_place}" if last_place else document.label)
+    """Goes on from what an interrupted write of the same documents left in `folder`."""
+    with open_journal(folder / "journal.sqlite") as journal:
+        journal.read(documents)
+        with_text = journal.documents_with_text()
+        empty = [str(document.path) for number, document in enumerate(documents) if number not in with_text]
+        if not with_text:
+            raise UserError(
+                f"the corpus has no text ({some_of(empty)}); name files with sentences, and run OCR on scans."
+            )
+        for path in empty:
+            log.warning("%s gave no text; if it is a scan, it needs OCR.", path)
+        with (
+            writing_strings(folder, "texts") as texts,
+            writing_strings(folder, "sources") as sources,
+            writing_numbers(folder, "ids", "Q") as ids,
+            writing_numbers(folder, "source_rows", "I") as source_rows,
+        ):
+            distinct = progress("Storing", "sentences", journal.distinct())
+            for source_row, ((number, place), rows) in enumerate(groupby(distinct, itemgetter(0, 1))):
+                label = documents[number].label
+                sources.append(f"{label}, {place}" if place else label)
+                for _, _, sentence in rows:
                     texts.append(sentence)
-                    ids.append(_hash(sentence))
-                    source_rows.append(len(sources) - 1)
-                    bar.update()
-            if not has_text:
-                empty.append(str(document.path))
-    if not ids:
-        raise UserError(f"the corpus has no text ({some_of(empty)}); name files with sentences, and run OCR on scans.")
-    for path in empty:
-        log.warning("%s gave no text; if it is a scan, it needs OCR.", path)
-    np.save(folder / "ids.npy", ids)
-    np.save(folder / "source_rows.npy", source_rows)
-
-
-def _hash(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "little")
+                    ids.append(sentence_hash(sentence))
+                    source_rows.append(source_row)

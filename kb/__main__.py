@@ -4,6 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from support import command
+from support.devices import add_device
 
 
 def positive(text: str) -> int:
@@ -33,6 +34,7 @@ def main() -> None:
     evaluate.add_argument("--split", choices=["valid", "test"], default="test")
     for name, default in (("dimension", 256), ("negatives", 32), ("epochs", 100)):
         evaluate.add_argument(f"--{name}", type=positive, default=default, help=f"of TransE (default: {default})")
+    add_device(evaluate)
     for each in (paths, evaluate):
         each.add_argument("--json", action="store_true", help="write JSON Lines")
     arguments = parser.parse_args()

@@ -60,7 +60,7 @@ def evaluate(arguments: Namespace) -> None:
     settings = Settings(arguments.dimension, arguments.negatives, arguments.epochs)
     for method in ("transe", "formulas") if arguments.method == "both" else (arguments.method,):
         if method == "transe":
-            found, seconds = evaluate_transe(dataset, arguments.split, settings)
+            found, seconds = evaluate_transe(dataset, arguments.split, settings, arguments.device)
         else:
             found, seconds = evaluate_formulas(dataset, arguments.split)
         if arguments.json:

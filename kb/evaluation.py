@@ -9,10 +9,12 @@ from kb.prediction import Dataset, Metrics, metrics, ranks, transe_scorer
 from support.errors import UserError
 
 
-def evaluate_transe(dataset: Dataset, split: str, settings: transe.Settings) -> tuple[Metrics, float]:
+def evaluate_transe(
+    dataset: Dataset, split: str, settings: transe.Settings, device: str = "cpu"
+) -> tuple[Metrics, float]:
     training, held_out, started = _split(dataset, "train"), _split(dataset, split), time.perf_counter()
     model = transe.random_start(len(dataset.entities), len(dataset.relations), settings)
-    transe.train(model, training, settings)
+    transe.train(model, training, settings, device=device)
     seconds = time.perf_counter() - started
     return metrics(ranks(dataset, held_out, transe_scorer(model, settings.norm))), seconds
 

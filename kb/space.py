@@ -25,7 +25,7 @@ class Space:
         self.relations = load_array(folder, "relation-vectors")
 
 
-def write_space(folder: Path, graph: Graph, words: WordVectors, seed: int = 0) -> Space:
+def write_space(folder: Path, graph: Graph, words: WordVectors, seed: int = 0, device: str = "cpu") -> Space:
     """`folder` is the one that holds the word vectors."""
     random = np.random.default_rng(seed)
     named = _from_words(map(relation_words, graph.relations), graph, words, random)
@@ -40,7 +40,7 @@ def write_space(folder: Path, graph: Graph, words: WordVectors, seed: int = 0) -
         triples = np.stack([graph.edges[field][chosen] for field in ("head", "relation", "tail")], axis=1)
         settings = transe.Settings(negatives=4, epochs=1, margin=6.0, rate=0.2, norm=2, seed=seed)
         model.entities[:] *= np.float32(settings.margin / 1.4)
-        transe.train(model, triples, settings, np.ones(len(triples)))
+        transe.train(model, triples, settings, np.ones(len(triples)), device)
     # An inverse keeps its words and reverses its translation, so that a relation and its inverse do not sum to zero.
     moves = unit(model.relations)
     directed = np.stack([named + moves, named - moves], axis=1).reshape(-1, named.shape[1])

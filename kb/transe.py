@@ -4,14 +4,16 @@ The loss is the self-adversarial one of Sun et al. 2019, and the optimiser is Ad
 Threads share the vectors without locks, so only a run on one thread repeats exactly.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from kb.parallel import below, on_all_cores, random_state, workers
+from support.devices import card_for
 from support.jit import inlined, kernel
-from support.messages import progress
+from support.messages import log, progress
 
 # A negative with less of the loss than this changes nothing worth the time of its update.
 NEGLIGIBLE = 2e-3
@@ -28,6 +30,10 @@ class Settings:
     norm: int = 1
     seed: int = 0
 
+    def rates(self) -> list[float]:
+        """By epoch: level for half of them, then falling."""
+        return [self.rate * min(1.0, 2 * (1 - epoch / self.epochs)) for epoch in range(self.epochs)]
+
 
 class TransE(NamedTuple):
     entities: np.ndarray
@@ -41,23 +47,36 @@ def random_start(entities: int, relations: int, settings: Settings) -> TransE:
     return TransE(*((random.random((count, settings.dimension), np.float32) - 0.5) * spread for count in rows))
 
 
-def train(model: TransE, triples: np.ndarray, settings: Settings, weights: np.ndarray | None = None) -> list[float]:
+def train(
+    model: TransE, triples: np.ndarray, settings: Settings, weights: np.ndarray | None = None, device: str = "cpu"
+) -> list[float]:
     """Trains in place on rows of (head, relation, tail), and gives each epoch's mean loss."""
-    random = np.random.default_rng(settings.seed)
     triples = np.ascontiguousarray(triples, np.int32)
     weights = _rarity(triples) if weights is None else weights.astype(np.float32)
     squares = [np.full(len(vectors), 1e-3, np.float32) for vectors in model]
-    losses = []
-    for epoch in progress("Training TransE", "epochs", range(settings.epochs)):
-        rate = settings.rate * min(1.0, 2 * (1 - epoch / settings.epochs))
+    losses = _epochs_on_cores(model, squares, triples, weights, settings)
+    if card := card_for(device):
+        from kb import transe_batches
+
+        if transe_batches.fits(model, card):
+            losses = transe_batches.epochs_on_card(model, squares, triples, weights, settings, card)
+        else:
+            log.info("The card has no room for the graph's vectors, so TransE is trained on the CPU.")
+    return [loss / max(len(triples), 1) for loss in progress("Training TransE", "epochs", losses, settings.epochs)]
+
+
+def _epochs_on_cores(
+    model: TransE, squares: list[np.ndarray], triples: np.ndarray, weights: np.ndarray, settings: Settings
+) -> Iterator[float]:
+    random = np.random.default_rng(settings.seed)
+    for epoch, rate in enumerate(settings.rates()):
         shares = np.array_split(random.permutation(len(triples)), workers())
         steps = (settings.negatives, settings.margin, rate, settings.temperature, settings.norm == 1)
         jobs = [
             (*model, *squares, triples[share], weights[share], random_state(settings.seed, epoch, worker), *steps)
             for worker, share in enumerate(shares)
         ]
-        losses.append(sum(on_all_cores(lambda job: _epoch(*job), jobs)) / max(len(triples), 1))
-    return losses
+        yield sum(on_all_cores(lambda job: _epoch(*job), jobs))
 
 
 def _rarity(triples: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from pipeline import options
 from pipeline.questions import typed_question
 from pipeline.rounds import EFFORTS
 from support import command
+from support.devices import add_device
 from support.messages import log, progress
 
 
@@ -32,7 +33,7 @@ def parse_arguments() -> Namespace:
     parser.add_argument("--evidence-only", action="store_true", help="leave out answers that no sentence supports")
     parser.add_argument("--explain", action="store_true", help="print each answer's passages, paths and proof")
     options.add_reader(parser)
-    options.add_device(parser)
+    add_device(parser)
     options.add_ray(parser, "answer")
     options.add_question_options(parser)
     return parser.parse_args()

@@ -6,6 +6,7 @@ from pathlib import Path
 from pipeline import options
 from pipeline.models.names import ENCODERS
 from support import command
+from support.devices import add_device
 from support.messages import log
 
 
@@ -22,7 +23,7 @@ def main() -> None:
     parser.add_argument("--language", choices=list(ENCODERS), default="en", help="the sources' language (default: en)")
     parser.add_argument("--no-dense", action="store_true", help="leave out the dense index, which is the slow step")
     parser.add_argument("--no-extract", action="store_true", help="add no edges from the corpus to the graph")
-    options.add_device(parser)
+    add_device(parser)
     options.add_ray(parser, "embed")
     arguments = parser.parse_args()
 

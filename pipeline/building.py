@@ -98,9 +98,11 @@ def build_from(
                 {"analyzer": ANALYZERS[language]},
                 lambda folder: write_lucene(folder, store, len(store), language),
                 needs=["sentences"],
+                resumable=True,
             )
         # Before the slowest step, so that a bad graph file is found early.
-        make_graph_parts(revision, graph, store)
+        # A cluster's cards are on its workers, and this machine need not have one.
+        make_graph_parts(revision, graph, store, "auto" if ray and device == "cuda" else device)
         if store is not None and dense:
             _make_dense(revision, store, ENCODERS[language], device, ray)
         else:
@@ -123,7 +125,7 @@ def describe(knowledge: Knowledge) -> str:
 def _make_sentences(revision: Revision, documents: Sequence[Document]) -> SentenceStore:
     sources = [{"name": d.label, "sha256": checksum(d.path), "licence": d.licence} for d in documents]
     settings = {"reading": READING_VERSION, "sources": sources}
-    return SentenceStore(revision.make("sentences", settings, lambda folder: write_store(folder, documents)))
+    return SentenceStore(revision.make("sentences", settings, lambda f: write_store(f, documents), resumable=True))
 
 
 def _make_dense(revision: Revision, store: SentenceStore, model: str, device: str, ray: str | None) -> None:

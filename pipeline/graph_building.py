@@ -35,7 +35,7 @@ class GraphSources:
         return [{"name": path.name, "sha256": _checksum(path), "licence": self.licences.get(path)} for path in paths]
 
 
-def make_graph_parts(revision: Revision, sources: GraphSources, store: SentenceStore | None) -> None:
+def make_graph_parts(revision: Revision, sources: GraphSources, store: SentenceStore | None, device: str) -> None:
     graph = _make_graph(revision, sources, store if sources.extract else None)
     if graph is None:
         for part in PARTS:
@@ -54,7 +54,7 @@ def make_graph_parts(revision: Revision, sources: GraphSources, store: SentenceS
                 map(store.text, _sampled_rows(store)) if store else (), map(relation_words, graph.relations)
             )
             words = train_vectors(folder, sentences, graph.tokenizer, SEED)
-        write_space(folder, graph, words, SEED)
+        write_space(folder, graph, words, SEED, device)
 
     def write_formulas(folder: Path) -> None:
         from kb.formula_table import save_table

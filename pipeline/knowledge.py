@@ -17,7 +17,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from support.errors import UserError
-from support.files import replacing
+from support.files import remove_scratch, replacing
 from support.messages import log
 
 FORMAT = "reasoned-answers knowledge"
@@ -97,6 +97,7 @@ class Revision:
             if not resumable:
                 shutil.rmtree(unfinished, ignore_errors=True)
             unfinished.mkdir(exist_ok=True)
+            remove_scratch(unfinished)
             write(unfinished)
             unfinished.rename(folder)
         self.after.parts[name] = Part(folder.name, settings, needed, trained, _sizes(folder))

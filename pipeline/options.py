@@ -3,13 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pipeline.models.names import DEFAULT_READER, DEVICES, LIGHT_READER
+from pipeline.models.names import DEFAULT_READER, LIGHT_READER
 from pipeline.questions import QuestionSet, read_questions
 from pipeline.questions.keys import KINDS
-
-
-def add_device(parser: ArgumentParser) -> None:
-    parser.add_argument("--device", choices=DEVICES, default="auto", help="where networks run (default: auto)")
 
 
 def add_ray(parser: ArgumentParser, work: str) -> None:

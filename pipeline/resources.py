@@ -46,7 +46,7 @@ class Resources:
     def dense(self) -> "DenseIndex":
         from indexes.dense import DenseIndex
 
-        return DenseIndex(self.knowledge.path("dense"))
+        return DenseIndex(self.knowledge.path("dense"), self.device)
 
     @cached_property
     def encoder(self) -> "SentenceEncoder":

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pipeline import options
 from support import command
+from support.devices import add_device
 
 
 def main() -> None:
@@ -17,7 +18,7 @@ def main() -> None:
     options.add_solvers(parser, "the solvers to train and fuse (default: all that the knowledge allows)")
     options.add_question_options(parser)
     options.add_reader(parser)
-    options.add_device(parser)
+    add_device(parser)
     arguments = parser.parse_args()
 
     from pipeline.questions import Question

@@ -11,6 +11,8 @@ import numpy as np
 
 from support.errors import UserError
 
+NUMBERS_AT_ONCE = 1 << 16
+
 
 def load_array(folder: Path, name: str) -> np.ndarray:
     path = folder / f"{name}.npy"
@@ -25,23 +27,52 @@ def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
         np.save(folder / f"{name}.npy", values)
 
 
-class StringWriter:
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream, self.starts = stream, array("q", [0])
+class NumberWriter:
+    def __init__(self, stream: IO[bytes], typecode: str) -> None:
+        self._stream, self._waiting, self._count = stream, array(typecode), 0
+        self.write_header()
 
-    def __len__(self) -> int:
-        return len(self.starts) - 1
+    def append(self, number: int) -> None:
+        self._waiting.append(number)
+        if len(self._waiting) == NUMBERS_AT_ONCE:
+            self.flush()
+
+    def flush(self) -> None:
+        self._waiting.tofile(self._stream)
+        self._count += len(self._waiting)
+        del self._waiting[:]
+
+    def write_header(self) -> None:
+        """NumPy pads a header so that the length can grow in place."""
+        self._stream.seek(0)
+        header = {"descr": np.dtype(self._waiting.typecode).str, "fortran_order": False, "shape": (self._count,)}
+        np.lib.format.write_array_header_1_0(self._stream, header)
+
+
+@contextmanager
+def writing_numbers(folder: Path, name: str, typecode: str) -> Iterator[NumberWriter]:
+    """An array that is written as it grows."""
+    with (folder / f"{name}.npy").open("wb") as stream:
+        yield (writer := NumberWriter(stream, typecode))
+        writer.flush()
+        writer.write_header()
+
+
+class StringWriter:
+    def __init__(self, stream: IO[bytes], starts: NumberWriter) -> None:
+        self._stream, self._starts, self._size = stream, starts, 0
+        starts.append(0)
 
     def append(self, text: str) -> None:
-        self.starts.append(self.starts[-1] + self._stream.write(text.encode(errors="replace")))
+        self._size += self._stream.write(text.encode(errors="replace"))
+        self._starts.append(self._size)
 
 
 @contextmanager
 def writing_strings(folder: Path, name: str) -> Iterator[StringWriter]:
-    with (folder / f"{name}.utf8").open("wb") as stream:
-        yield (writer := StringWriter(stream))
+    with (folder / f"{name}.utf8").open("wb") as stream, writing_numbers(folder, name, "q") as starts:
+        yield StringWriter(stream, starts)
         stream.write(b"\n")  # An empty file cannot be mapped.
-    np.save(folder / f"{name}.npy", writer.starts)
 
 
 def save_strings(folder: Path, name: str, strings: Iterable[str]) -> None:

@@ -135,6 +135,12 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def remove_scratch(folder: Path) -> None:
+    """Deletes what a process that was killed in `replacing` left."""
+    for scratch in folder.glob(".*.part"):
+        scratch.unlink()
+
+
 def write_whole(path: Path, pieces: Iterable[str], encoding: str = "utf-8") -> None:
     with replacing(path) as scratch, scratch.open("w", encoding=encoding) as stream:
         stream.writelines(pieces)

@@ -37,6 +37,16 @@ def small_reader():
     return "google/flan-t5-small"
 
 
+@pytest.fixture(params=["cpu", "cuda"])
+def some_card(request):
+    """A torch device for code that is written for a card. The CPU stands in, so that it also runs without one."""
+    import torch
+
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("there is no CUDA device")
+    return torch.device(request.param)
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = ROOT.parent / "shared" / "data"

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 
 from pipeline.models import hub, stock
-from pipeline.models.batching import STOCK_BATCH_TOKENS, map_batches
 from pipeline.models.int8 import bert
 from pipeline.models.int8.conversion import can_convert
+from support.devices import choose_device
 
 # The length that the sentence-transformers models were published with.
 MOST_TOKENS = 256
@@ -19,7 +19,7 @@ class SentenceEncoder:
     """A mean-pooling sentence-transformers model."""
 
     def __init__(self, model: str, device: str = "auto") -> None:
-        where, folder = stock.choose_device(device), hub.locate(model)
+        where, folder = choose_device(device), hub.locate(model)
         config = hub.read_config(folder)
         self._tokenizer = hub.read_tokenizer(folder)
         # A query is a stem and then an option, and it is the option that must survive.
@@ -38,7 +38,7 @@ class StockEncoder:
         self._model, self._device = stock.load_model("AutoModel", folder, device), device
 
     def summed_states(self, sequences: Sequence[list[int]]) -> np.ndarray:
-        return np.stack(map_batches(self._run, sequences, STOCK_BATCH_TOKENS[self._device.type], threaded=False))
+        return np.stack(stock.run_batches(self._model, self._run, sequences))
 
     def _run(self, sequences: list[list[int]]) -> list[np.ndarray]:
         inputs = stock.padded(sequences, self._device)

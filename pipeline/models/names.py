@@ -1,4 +1,4 @@
-"""The models and devices that users choose among. Importing this loads no library."""
+"""The models that users choose among. Importing this loads no library."""
 
 DEFAULT_READER = "google/flan-t5-large"
 LIGHT_READER = "google/flan-t5-base"
@@ -6,5 +6,3 @@ ENCODERS = {
     "en": "sentence-transformers/all-MiniLM-L6-v2",
     "zh": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
-
-DEVICES = ("auto", "cpu", "cuda")

@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file
 
 from pipeline.models import hub, stock
-from pipeline.models.batching import STOCK_BATCH_TOKENS, map_batches
+from pipeline.models.batching import map_batches
 from pipeline.models.hinted import HIDDEN, Hinted, attention_hints
 from pipeline.models.int8 import bert
 from pipeline.models.int8.conversion import OVERLAY_PREFIX, can_convert
@@ -56,7 +56,7 @@ class StockStates:
         def run(batch: list[Hinted]) -> list[torch.Tensor]:
             return [states[: len(one)] for states, one in zip(self.padded(batch).float().cpu(), batch, strict=True)]
 
-        return map_batches(run, inputs, STOCK_BATCH_TOKENS[self._device.type], threaded=False)
+        return stock.run_batches(self.model, run, inputs)
 
     def padded(self, inputs: Sequence[Hinted]) -> torch.Tensor:
         config, length = self.model.config, max(map(len, inputs))

@@ -1,22 +1,20 @@
 """Loads models through transformers, on the chosen device and in the fastest precision that is safe there."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from pipeline.models.names import DEVICES
+from pipeline.models.batching import Item, Result, map_batches
+from support.devices import card_bytes
 from support.errors import UserError
 
-
-def choose_device(name: str) -> torch.device:
-    if name not in DEVICES:
-        raise UserError(f"there is no device {name!r}; choose from {', '.join(DEVICES)}.")
-    if name == "cuda" and not torch.cuda.is_available():
-        raise UserError("torch finds no CUDA device; use --device cpu, or install a CUDA build of torch.")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+CPU_BATCH_TOKENS = 2048
+# Enough for a token's attention scores in a long prompt, or for its logits in a large vocabulary.
+CARD_BYTES_PER_TOKEN = 1 << 20
+FULL_CARD = "the card has no room for the model to run; free the card, use --device cpu, or name a smaller model."
 
 
 def choose_dtype(device: torch.device) -> torch.dtype:
@@ -31,7 +29,30 @@ def choose_dtype(device: torch.device) -> torch.dtype:
 def load_model(auto_class: str, folder: Path, device: torch.device, dtype: torch.dtype | None = None) -> Any:
     with _loading(folder) as transformers:
         model = getattr(transformers, auto_class).from_pretrained(folder, dtype=dtype or choose_dtype(device))
-    return model.to(device).eval()
+    try:
+        return model.to(device).eval()
+    except torch.OutOfMemoryError as error:
+        raise UserError(FULL_CARD) from error
+
+
+def run_batches(model: Any, run: Callable[[list[Item]], Sequence[Result]], items: Sequence[Item]) -> list[Result]:
+    """One result per item. A batch that a card has no room for after all, as when it is shared, is run in halves."""
+
+    def run_or_halve(batch: list[Item]) -> list[Result]:
+        # The halves wait until the error is gone, because its traceback holds the tensors.
+        with suppress(torch.OutOfMemoryError):
+            return list(run(batch))
+        if len(batch) == 1:
+            raise UserError(FULL_CARD)
+        return run_or_halve(batch[: len(batch) // 2]) + run_or_halve(batch[len(batch) // 2 :])
+
+    return map_batches(run_or_halve, items, _batch_tokens(model), threaded=False)
+
+
+def _batch_tokens(model: Any) -> int:
+    if model.device.type == "cpu":
+        return CPU_BATCH_TOKENS
+    return (card_bytes(model.device) - model.get_memory_footprint()) // CARD_BYTES_PER_TOKEN
 
 
 def load_tokenizer(folder: Path) -> Any:

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from pathlib import Path
 
-from pipeline.options import add_device
 from pipeline.prover import options
 from pipeline.prover.neural.recipe import ABLATIONS, Recipe
 from support import command
+from support.devices import add_device
 from support.files import check_output
 from support.messages import log
 

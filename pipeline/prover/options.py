@@ -5,10 +5,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from pipeline.options import add_device
 from pipeline.prover.methods import METHODS, Method
 from pipeline.prover.neural.recipe import CHECKPOINT, DECODER_NAMES
 from pipeline.prover.paraphrase.reader import WEIGHTS
+from support.devices import add_device
 
 
 def add_checkpoint(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from indexes import dense
+from indexes import approximate, card, dense, journal, lucene
 from indexes.corpus.documents import find_documents
 from indexes.dense import DenseIndex, write_dense
 from indexes.lucene import LuceneIndex, write_lucene
@@ -38,6 +38,26 @@ def test_lucene_scores_are_bm25(tmp_path):
         expected = [bm25(query, document) for document in documents]
         assert [hit.score for hit in hits] == pytest.approx(sorted(expected, reverse=True)[:3], abs=1e-3)
         assert [hit.score for hit in hits] == pytest.approx([expected[hit.row] for hit in hits], abs=1e-3)
+
+
+@pytest.mark.parametrize(("stop", "kept"), [(47, 40), (3, 0), (None, 0)])
+def test_an_interrupted_lucene_index_is_finished(tmp_path, monkeypatch, stop, kept):
+    monkeypatch.setattr(lucene, "DOCUMENTS_PER_CALL", 10)
+    monkeypatch.setattr(lucene, "CALLS_PER_CHECKPOINT", 3)
+    sentences = [f"common w{row}x" for row in range(75)]
+
+    def interrupted():
+        yield from ["stale"] * stop
+        raise KeyboardInterrupt
+
+    if stop is None:  # What a call that failed halfway leaves.
+        write_lucene(tmp_path, ["stale"] * 15, 15, "en")
+    else:
+        with pytest.raises(KeyboardInterrupt):
+            write_lucene(tmp_path, interrupted(), len(sentences), "en")
+    stale, fresh = lucene_over(tmp_path, sentences).search(["stale", "common"], 100)
+    assert sorted(hit.row for hit in stale) == list(range(kept))
+    assert sorted(hit.row for hit in fresh) == list(range(kept, 75))
 
 
 def test_a_query_is_never_parsed_as_syntax(tmp_path):
@@ -86,6 +106,35 @@ def store_of(folder, numbers):
     return SentenceStore(folder)
 
 
+def test_an_interrupted_reading_goes_on_and_keeps_the_first_of_each_sentence(tmp_path, monkeypatch):
+    monkeypatch.setattr(journal, "PARAGRAPHS_AT_ONCE", 7)
+    monkeypatch.setattr(journal, "SECONDS_PER_CHECKPOINT", 0)
+    monkeypatch.setattr("support.arrays.NUMBERS_AT_ONCE", 16)
+    generator, expected, split, splits = random.Random(0), {}, journal.split_sentences, []
+    for name in "abc":
+        lines = [f"This is {generator.choice(['fact', 'FACT'])} {generator.randrange(90)}." for _ in range(50)]
+        (tmp_path / f"{name}.txt").write_text("\n".join(lines))
+        for line in lines:
+            expected.setdefault(line.lower(), (line, f"{name}.txt"))
+
+    def split_until_interrupted(text):
+        splits.append(text)
+        if len(splits) == 50 + 3 * 7 + 2:
+            raise KeyboardInterrupt
+        return split(text)
+
+    monkeypatch.setattr(journal, "split_sentences", split_until_interrupted)
+    documents, folder = find_documents([tmp_path]), tmp_path / "store"
+    folder.mkdir()
+    with pytest.raises(KeyboardInterrupt):
+        write_store(folder, documents)
+    (tmp_path / "a.txt").unlink()
+    write_store(folder, documents)
+    store = SentenceStore(folder)
+    assert [(store.text(row), store.source(row)) for row in range(len(store))] == list(expected.values())
+    assert len(splits) == 150 + 2 and not list(folder.glob("journal*"))
+
+
 @pytest.mark.parametrize("size", [2, 4000])
 def test_dense_search_agrees_with_brute_force(tmp_path, size):
     store = store_of(tmp_path / "store", range(size))
@@ -96,14 +145,29 @@ def test_dense_search_agrees_with_brute_force(tmp_path, size):
         assert [hit.score for hit in hits] == pytest.approx([cosines[hit.row] for hit in hits], abs=0.004)
 
 
+def test_a_card_finds_what_the_cpu_finds(tmp_path, monkeypatch, some_card):
+    store = store_of(tmp_path / "store", range(3000))
+    write_dense(tmp_path, store, by_rows(store, Encoder()), WIDTH, None)
+    queries = Encoder()([f"query {number}" for number in range(21)])
+    expected = DenseIndex(tmp_path).search(queries, 5)
+    monkeypatch.setattr(dense, "card_for", lambda _: some_card)
+    monkeypatch.setattr(card, "ROWS_PER_COPY", 700)
+    for memory, is_held in (1 << 22, True), (1 << 20, False):
+        monkeypatch.setattr(card, "card_bytes", lambda _, memory=memory: memory)
+        index = DenseIndex(tmp_path, "cuda")
+        assert (index._on_card is not None) == is_held
+        assert index.search(queries, 5) == expected
+
+
 def test_a_large_corpus_is_searched_through_a_shortlist(tmp_path, monkeypatch):
     monkeypatch.setattr(dense, "MOST_FOR_EXACT_SEARCH", 1000)
+    monkeypatch.setattr(approximate, "MOST_ROWS_PER_SHARD", 7000)
     store, random = store_of(tmp_path / "store", range(12_000)), np.random.default_rng(0)
     # Like sentences, and unlike noise, these vary in far fewer ways than they have dimensions.
     vectors = random.standard_normal((12_040, 12)) @ random.standard_normal((12, WIDTH))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     write_dense(tmp_path, store, lambda batches: (vectors[rows] for rows in batches), WIDTH, None)
-    assert (tmp_path / dense.SHORTLIST_FILE).exists()
+    assert len(list(tmp_path.glob("*.faiss"))) == 2
     index, queries = DenseIndex(tmp_path), vectors[-40:]
     found, exact = ([dict(hits) for hits in search(queries, 8)] for search in (index.search, index.search_exactly))
     shared = [(one[row], other[row]) for one, other in zip(found, exact, strict=True) for row in one.keys() & other]
@@ -113,6 +177,7 @@ def test_a_large_corpus_is_searched_through_a_shortlist(tmp_path, monkeypatch):
 
 def test_embedding_reuses_an_earlier_index_and_an_interrupted_one(tmp_path, monkeypatch):
     monkeypatch.setattr(dense, "SENTENCES_PER_CHECKPOINT", 10)
+    monkeypatch.setattr(dense, "ROWS_AT_ONCE", 20)
     old, new = store_of(tmp_path / "old", range(50)), store_of(tmp_path / "new", range(80, 20, -1))
     for name in "earlier", "resumed", "fresh":
         (tmp_path / name).mkdir()

@@ -7,7 +7,7 @@ import networkx
 import numpy as np
 import pytest
 
-from kb import formulas, transe
+from kb import formulas, transe, transe_batches
 from kb.evaluation import evaluate_formulas, evaluate_transe
 from kb.graph import in_words
 from kb.prediction import Dataset, ranks, read_dataset
@@ -107,6 +107,16 @@ def families(tmp_path_factory):
 def test_transe_learns_a_composition(families, norm):
     settings = transe.Settings(32, 16, epochs=150, margin=4, norm=norm)
     assert evaluate_transe(read_dataset(families), "test", settings)[0].mrr > 0.6
+
+
+@pytest.mark.parametrize("norm", [1, 2])
+def test_transe_learns_it_on_a_card(families, norm, monkeypatch, some_card):
+    monkeypatch.setattr(transe, "card_for", lambda _: some_card)
+    monkeypatch.setattr(transe, "_epoch", None)
+    monkeypatch.setattr(transe_batches, "card_bytes", lambda _: 1 << 30)
+    monkeypatch.setattr(transe_batches, "FEWEST_BATCHES", 0)
+    settings = transe.Settings(32, 16, epochs=80, margin=4, norm=norm)
+    assert evaluate_transe(read_dataset(families), "test", settings, "cuda")[0].mrr > 0.6
 
 
 def test_formulas_learn_a_composition(families):

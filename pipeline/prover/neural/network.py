@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from pipeline.models import hub, stock
+from pipeline.models import hub
 from pipeline.models.hinted import Hinted, HintingTokenizer
 from pipeline.models.states import load_states, window_of
 from pipeline.prover.neural import decoding
@@ -18,6 +18,7 @@ from pipeline.prover.neural.heads import Heads, answer_log_odds
 from pipeline.prover.neural.recipe import CHECKPOINT
 from pipeline.prover.neural.tasks import Task, edges_to_hypothesis
 from pipeline.prover.proofs import HYPOTHESIS, NAF, Graph, Node
+from support.devices import choose_device
 
 
 class Scored(NamedTuple):
@@ -43,7 +44,7 @@ class Prover:
         folder = hub.locate(architecture.encoder)
         config = hub.read_config(folder)
         self.tokenizer, self.window = HintingTokenizer(folder), window_of(config)
-        self._states = load_states(folder, checkpoint, architecture.hints, stock.choose_device(device))
+        self._states = load_states(folder, checkpoint, architecture.hints, choose_device(device))
         self._heads = Heads(config["hidden_size"], architecture)
         stored = load_file(checkpoint)
         self._heads.load_state_dict({name: stored[f"heads.{name}"] for name in self._heads.state_dict()})

@@ -23,6 +23,7 @@ from pipeline.prover.neural.heads import Heads
 from pipeline.prover.neural.lessons import Lesson
 from pipeline.prover.neural.recipe import Recipe
 from pipeline.prover.neural.syllabus import Syllabus
+from support.devices import choose_device
 from support.errors import UserError
 from support.files import check_output, replacing
 from support.hardware import cores
@@ -110,7 +111,7 @@ def _loss(logits: Tensor, labels: Tensor) -> Tensor:
 
 def train_prover(output: str | Path, recipe: Recipe, *, minutes: float | None = None, device: str = "auto") -> int:
     """Trains for at most `minutes`, and gives the number of steps done. The same call goes on from there."""
-    started, output, where = time.monotonic(), Path(output), stock.choose_device(device)
+    started, output, where = time.monotonic(), Path(output), choose_device(device)
     check_output(output, filter(None, [recipe.pararules, recipe.entailments, *recipe.questions]))
     syllabus = Syllabus(recipe)
     torch.manual_seed(recipe.seed)

@@ -1,0 +1,42 @@
+"""Exact dense search with the int8 codes held on a CUDA card."""
+
+from contextlib import suppress
+
+import numpy as np
+import torch
+
+from support.devices import card_bytes
+from support.messages import log
+
+# Of the card's memory: the codes leave room for the reader, and one step of a search takes little.
+SHARE_FOR_CODES, SHARE_FOR_STEP = 0.4, 0.02
+ROWS_PER_COPY = 1 << 18
+
+
+class CodesOnCard:
+    def __init__(self, codes: np.ndarray, scales: np.ndarray, card: torch.device) -> None:
+        self._codes = torch.empty(codes.shape, dtype=torch.int8, device=card)
+        for start in range(0, len(codes), ROWS_PER_COPY):
+            self._codes[start : start + ROWS_PER_COPY] = torch.tensor(codes[start : start + ROWS_PER_COPY])
+        self._scales = torch.tensor(scales, device=card)
+        self._step_bytes = int(SHARE_FOR_STEP * card_bytes(card))
+
+    def candidates(self, query_codes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Scores and rows among which are each query's best. The sums are below 2^24, so fp32 holds them exactly."""
+        queries = torch.tensor(query_codes, dtype=torch.float32, device=self._codes.device)
+        step = max(1, self._step_bytes // (4 * sum(queries.shape)))
+        scores, rows = [], []
+        for start in range(0, len(self._codes), step):
+            sums = queries @ self._codes[start : start + step].float().T
+            best = sums.mul_(self._scales[start : start + step]).topk(min(count, sums.shape[1]))
+            scores.append(best.values)
+            rows.append(best.indices + start)
+        return torch.hstack(scores).cpu().numpy(), torch.hstack(rows).cpu().numpy()
+
+
+def put_on_card(codes: np.ndarray, scales: np.ndarray, card: torch.device) -> CodesOnCard | None:
+    if codes.nbytes <= SHARE_FOR_CODES * card_bytes(card):
+        with suppress(torch.OutOfMemoryError):
+            return CodesOnCard(codes, scales, card)
+    log.info("The card has no room for the dense index, so it is searched on the CPU.")
+    return None

@@ -1,0 +1,91 @@
+"""The loss and optimiser of `kb.transe` in large batches, which is the form that a CUDA card needs."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from support.devices import card_bytes
+
+if TYPE_CHECKING:
+    from kb.transe import Settings, TransE
+
+# Of the card's memory: the vectors, and one batch, of whose vectors about eight copies exist at once.
+SHARE_FOR_VECTORS, SHARE_FOR_BATCH, COPIES = 0.5, 0.1, 8
+# A batch moves each of its vectors once, so batches that are too few would learn less than the CPU does.
+FEWEST_BATCHES_PER_EPOCH, FEWEST_BATCHES = 32, 3200
+
+
+def fits(model: "TransE", card: torch.device) -> bool:
+    return model.entities.nbytes <= SHARE_FOR_VECTORS * card_bytes(card)
+
+
+class Table:
+    """Vectors with Adagrad's sum of squares for each."""
+
+    def __init__(self, vectors: np.ndarray, squares: np.ndarray, card: torch.device) -> None:
+        self.vectors, self._squares = torch.tensor(vectors, device=card), torch.tensor(squares, device=card)
+
+    def take(self, rows: Tensor) -> Tensor:
+        self._rows, places = rows.unique(return_inverse=True)
+        self._taken = self.vectors[self._rows].requires_grad_()
+        return torch.nn.functional.embedding(places, self._taken)
+
+    def step(self, rate: float) -> None:
+        """Moves the vectors that were last taken against their gradient."""
+        gradient = self._taken.grad
+        assert gradient is not None
+        self._squares[self._rows] += gradient.square().mean(dim=1)
+        self.vectors[self._rows] -= rate * gradient * self._squares[self._rows, None].rsqrt()
+
+
+def epochs_on_card(
+    model: "TransE",
+    squares: list[np.ndarray],
+    triples: np.ndarray,
+    weights: np.ndarray,
+    settings: "Settings",
+    card: torch.device,
+) -> Iterator[float]:
+    """Yields each epoch's summed loss. After the last, the model has the trained vectors."""
+    entities, relations = (Table(*pair, card) for pair in zip(model, squares, strict=True))
+    random = torch.Generator(card).manual_seed(settings.seed)
+    all_triples, all_weights = torch.tensor(triples, device=card), torch.tensor(weights, device=card)
+    size = _batch_size(len(triples), model.entities.shape[1], settings, card)
+    for rate in settings.rates():
+        loss = torch.zeros((), device=card)
+        for batch in torch.randperm(len(triples), generator=random, device=card).split(size):
+            loss += _backpropagate(entities, relations, all_triples[batch].long(), all_weights[batch], settings, random)
+            entities.step(rate)
+            relations.step(rate)
+        yield float(loss)
+    for vectors, table in zip(model, (entities, relations), strict=True):
+        vectors[:] = table.vectors.cpu().numpy()
+
+
+def _batch_size(triples: int, dimension: int, settings: "Settings", card: torch.device) -> int:
+    room = SHARE_FOR_BATCH * card_bytes(card) / (COPIES * 4 * dimension * (settings.negatives + 2))
+    return max(1, int(min(room, triples / max(FEWEST_BATCHES_PER_EPOCH, FEWEST_BATCHES / settings.epochs))))
+
+
+@torch.enable_grad()
+def _backpropagate(
+    entities: Table, relations: Table, triples: Tensor, weights: Tensor, settings: "Settings", random: torch.Generator
+) -> Tensor:
+    def draw(limit: int, count: int) -> Tensor:
+        return torch.randint(limit, (len(triples), count), generator=random, device=triples.device)
+
+    # Column 0 predicts column 1, and the rest are negatives.
+    side = 2 * draw(2, 1)
+    negatives = draw(len(entities.vectors), settings.negatives)
+    rows = torch.hstack([triples.gather(1, side), triples.gather(1, 2 - side), negatives])
+    anchors, ends = entities.take(rows).split([1, settings.negatives + 1], dim=1)
+    points = anchors + ((1 - side) * relations.take(triples[:, 1]))[:, None]
+    excess = torch.linalg.vector_norm(points - ends, settings.norm, dim=2) - settings.margin
+    true, false = excess[:, 0], excess[:, 1:]
+    shares = (-settings.temperature * false.detach()).softmax(dim=1) * (negatives != rows[:, 1:2])
+    softplus = torch.nn.functional.softplus
+    (weights * (softplus(true) + (shares * softplus(-false)).sum(dim=1))).sum().backward()
+    return (true.relu() + (-false.amin(dim=1)).relu()).sum().detach()
