@@ -16,7 +16,7 @@ class Round(IntEnum):
 ALWAYS = math.inf
 # A question enters a round while its fused confidence is below the round's threshold.
 EFFORTS: dict[str, dict[Round, float]] = {
-    "fast": {Round.CHEAP: ALWAYS, Round.READING: ALWAYS},
+    "fast": {Round.CHEAP: ALWAYS, Round.READING: ALWAYS, Round.DOUBTFUL: 0.5},
     "default": {Round.CHEAP: ALWAYS, Round.READING: ALWAYS, Round.DOUBTFUL: 0.8, Round.STILL_DOUBTFUL: 0.6},
     "best": {Round.CHEAP: ALWAYS, Round.READING: ALWAYS, Round.DOUBTFUL: ALWAYS, Round.STILL_DOUBTFUL: ALWAYS},
 }

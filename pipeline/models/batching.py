@@ -9,9 +9,8 @@ import torch
 Item = TypeVar("Item", bound=Sized)
 Result = TypeVar("Result")
 
-# More threads than this mostly wait for the interpreter lock, so further cores go to each thread's products.
-MOST_WORKERS = 8
-STOCK_BATCH_TOKENS = {"cpu": 2048, "cuda": 16384}
+# Many more threads would mostly wait for the interpreter lock. The number is not tuned.
+MOST_WORKERS = 32
 
 
 def map_batches(

@@ -1,6 +1,5 @@
 """A language model as a judge of multiple choice: how likely each option's letter is as its answer."""
 
-import string
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,16 +9,16 @@ import torch
 from tokenizers import Tokenizer
 
 from pipeline.models import hub, stock
-from pipeline.models.batching import STOCK_BATCH_TOKENS, map_batches
 from pipeline.models.int8 import t5
 from pipeline.models.int8.conversion import can_convert
+from pipeline.models.layouts import LABELLED, TERSE
+from support.devices import choose_device
 from support.errors import UserError
 
-LETTERS = string.ascii_uppercase
 # FLAN-T5 was tuned on inputs of this length, and attention's cost grows with its square.
 MOST_TOKENS = 2048
-ANSWER_OPENING = "("
-CHAT_ANSWER_OPENING = "The correct answer is ("
+FLAN_VOCABULARY, LARGE_WIDTH = 32128, 1024
+CHAT_ANSWER_OPENING = "The correct answer is "
 
 
 class Network(Protocol):
@@ -31,15 +30,16 @@ class LanguageModel:
     """Any Hugging Face encoder-decoder or causal model, by name or folder."""
 
     def __init__(self, model: str, device: str = "auto") -> None:
-        where, folder = stock.choose_device(device), hub.locate(model)
+        where, folder = choose_device(device), hub.locate(model)
         config = hub.read_config(folder)
         self._network: Network
         self._before: list[int]
+        self.layout = TERSE if _reads_tersely(config) else LABELLED
         if can_convert(folder, where) and t5.supports(config):
             self._tokenizer = hub.read_tokenizer(folder)
             self._network = t5.Int8T5(folder, config)
             self._before, self._after = [], [config["eos_token_id"]]
-            self._opening = [config["decoder_start_token_id"], *self._encode(ANSWER_OPENING)]
+            self._opening = [config["decoder_start_token_id"], *self._encode(self.layout.opening)]
             positions = None
         else:
             network = self._network = StockNetwork(folder, where, bool(config.get("is_encoder_decoder")))
@@ -47,8 +47,8 @@ class LanguageModel:
             positions = getattr(network.config, "max_position_embeddings", None)
         # A question that mentions "</s>" must not end the prompt.
         self._tokenizer.encode_special_tokens = True
-        self._letters = [token for token in map(self._tokenizer.token_to_id, LETTERS) if token is not None]
-        if len(self._letters) < len(LETTERS):
+        self._letters = [token for token in map(self._tokenizer.token_to_id, self.layout.tokens) if token is not None]
+        if len(self._letters) < len(self.layout.marks):
             raise UserError(f"the model {model} has no tokens for the letters A to Z; name another model.")
         self._unknown = {self._tokenizer.token_to_id(token) for token in ("<unk>", "[UNK]")}
         framing = len(self._before) + len(self._after) + len(self._opening)
@@ -63,15 +63,15 @@ class LanguageModel:
             turn = [{"role": "user", "content": marker}]
             before, after = wrapper.apply_chat_template(turn, tokenize=False, add_generation_prompt=True).split(marker)
             self._before, self._after = self._encode(before), self._encode(after)
-            self._opening = self._encode(CHAT_ANSWER_OPENING)
+            self._opening = self._encode(CHAT_ANSWER_OPENING + self.layout.opening)
             return
         sample = self._tokenizer.encode("word")
         inner = [position for position, special in enumerate(sample.special_tokens_mask) if not special]
         self._before, self._after = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
         if network.has_encoder:
-            self._opening = [network.decoder_start, *self._before, *self._encode(ANSWER_OPENING)]
+            self._opening = [network.decoder_start, *self._before, *self._encode(self.layout.opening)]
         else:
-            self._after, self._opening = [], self._encode(f" {ANSWER_OPENING}")
+            self._after, self._opening = [], self._encode(f" {self.layout.opening}")
 
     def count_tokens(self, text: str) -> int:
         return len(self._encode(text))
@@ -83,12 +83,17 @@ class LanguageModel:
         return sum(end - start for token, (start, end) in spans if token in self._unknown) / max(len(text), 1)
 
     def letter_logits(self, prompts: Sequence[str]) -> np.ndarray:
-        """A row for each prompt, and a column for each of `LETTERS`."""
+        """A row for each prompt, and a column for each of the layout's marks."""
         sequences = [[*self._before, *self._encode(prompt), *self._after] for prompt in prompts]
         return self._network.next_logits(sequences, self._opening, self._letters)
 
     def _encode(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
+
+
+def _reads_tersely(config: dict[str, Any]) -> bool:
+    """FLAN-T5 from the large size up, or a model with its shape. The base size loses two points by that layout."""
+    return t5.supports(config) and config["vocab_size"] == FLAN_VOCABULARY and config["d_model"] >= LARGE_WIDTH
 
 
 def _bare(wrapper: Any, folder: Path) -> Tokenizer:
@@ -113,7 +118,7 @@ class StockNetwork:
             logits = self._decode(batch, opening) if self.has_encoder else self._continue(batch, opening)
             return list(logits[:, candidates].float().cpu().numpy())
 
-        return np.stack(map_batches(run, prompts, STOCK_BATCH_TOKENS[self._device.type], threaded=False))
+        return np.stack(stock.run_batches(self._model, run, prompts))
 
     def _decode(self, prompts: list[list[int]], opening: list[int]) -> torch.Tensor:
         openings = torch.tensor([opening] * len(prompts), device=self._device)

@@ -1,11 +1,11 @@
 """Lays out a question and its evidence for the reader, within the model's window."""
 
 import re
-import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pipeline.models.layouts import Layout
 from pipeline.questions import Question
 from pipeline.solvers import own_passage
 from pipeline.solvers.candidates import Excerpt, text_of
@@ -47,11 +47,10 @@ def make_prompt(
     found_tokens: int,
     count_tokens: Callable[[str], int],
     window: int,
+    layout: Layout,
 ) -> Prompt | None:
     """Found passages give way first, then the question's own passage. None if the question alone is too long."""
-    letters = zip(string.ascii_uppercase, order, strict=False)
-    options = "\n".join(f"({letter}) {question.options[position]}" for letter, position in letters)
-    asking = f"Question: {question.stem}\nOptions:\n{options}\nAnswer:"
+    asking = layout.write(question.stem, [question.options[position] for position in order])
     room = window - count_tokens(f"\n\n{asking}")
     if room < 0:
         return None

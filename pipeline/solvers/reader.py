@@ -45,7 +45,9 @@ class Reading:
             return None
         excerpts = self.select(found) if self.select and found and not _own_passage_answers(found) else []
         order = option_order(question, self.order)
-        return make_prompt(question, order, excerpts, self.evidence_tokens, model.count_tokens, model.window)
+        return make_prompt(
+            question, order, excerpts, self.evidence_tokens, model.count_tokens, model.window, model.layout
+        )
 
 
 READINGS = {

@@ -8,11 +8,12 @@ up, and each 16-bit sum starts from minus what the shift will add. It may wrap o
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from support.int8.assembly import INT, Assembler
 from support.int8.quantise import BLOCK, LARGEST_CODE
 from support.jit import kernel
 
@@ -68,35 +69,20 @@ def _tile(_: Any, left: Any, right: Any, blocks: Any, target: Any, target_stride
 
 
 def _emit_tile(_context: Any, code: ir.IRBuilder, _signature: Any, arguments: Any) -> None:
-    binding.initialize_native_asmparser()
     left, right, blocks, target, target_stride = arguments
-    i32, i64 = ir.IntType(32), ir.IntType(64)
-    octets, shorts, ints = ir.VectorType(ir.IntType(8), 32), ir.VectorType(ir.IntType(16), 16), ir.VectorType(i32, 8)
+    emit = Assembler(code)
+    octets, shorts, ints = ir.VectorType(ir.IntType(8), 32), ir.VectorType(ir.IntType(16), 16), ir.VectorType(INT, 8)
     cells = [(row, half) for row in range(TILE_ROWS) for half in range(2)]
-
-    def at(address: ir.Value, offset: int, kind: ir.Type) -> ir.Value:
-        return code.inttoptr(code.add(address, i64(offset)), kind.as_pointer())
-
-    def load(address: ir.Value, offset: int, kind: ir.Type) -> ir.Value:
-        return code.load(at(address, offset, kind), align=1)
-
-    def advance(address: ir.Value, index: ir.Value, stride: int) -> ir.Value:
-        return code.add(address, code.mul(index, i64(stride)))
-
-    def instructions(text: str, constraints: str, result: ir.Type, *operands: ir.Value) -> ir.Value:
-        # As plain LLVM operations, the sums are regrouped and no longer fit the registers.
-        signature = ir.FunctionType(result, [operand.type for operand in operands])
-        return code.asm(signature, text, constraints, operands, side_effect=True)
 
     totals = {cell: cgutils.alloca_once_value(code, ints(None)) for cell in cells}
     with cgutils.for_range(code, blocks) as block:
-        quads = advance(left, block.index, BLOCK * TILE_ROWS)
-        weights = advance(right, block.index, (STEPS + 1) * 64)
-        sums = {(row, half): load(weights, STEPS * 64 + 32 * half, shorts) for row, half in cells}
+        quads = emit.advance(left, block.index, BLOCK * TILE_ROWS)
+        weights = emit.advance(right, block.index, (STEPS + 1) * 64)
+        sums = {(row, half): emit.load(weights, STEPS * 64 + 32 * half, shorts) for row, half in cells}
         for step in range(STEPS):
-            columns = [load(weights, step * 64 + 32 * half, octets) for half in range(2)]
+            columns = [emit.load(weights, step * 64 + 32 * half, octets) for half in range(2)]
             for row in range(TILE_ROWS):
-                both = instructions(
+                both = emit.instructions(
                     f"vpbroadcastd {4 * (step * TILE_ROWS + row)}($6), %ymm14\n"
                     "vpmaddubsw $4, %ymm14, %ymm15\nvpaddw %ymm15, $0, $0\n"
                     "vpmaddubsw $5, %ymm14, %ymm14\nvpaddw %ymm14, $1, $1",
@@ -106,7 +92,7 @@ def _emit_tile(_context: Any, code: ir.IRBuilder, _signature: Any, arguments: An
                 )
                 sums[row, 0], sums[row, 1] = code.extract_value(both, 0), code.extract_value(both, 1)
         for cell in cells:
-            widened = instructions("vpmaddwd $2, $1, $0", "=x,x,x", ints, sums[cell], shorts([1] * 16))
+            widened = emit.instructions("vpmaddwd $2, $1, $0", "=x,x,x", ints, sums[cell], shorts([1] * 16))
             code.store(code.add(code.load(totals[cell]), widened), totals[cell])
     for row, half in cells:
-        code.store(code.load(totals[row, half]), at(advance(target, target_stride, row), 32 * half, ints), align=1)
+        emit.store(code.load(totals[row, half]), emit.advance(target, target_stride, row), 32 * half)

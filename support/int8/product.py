@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from llvmlite.binding import get_host_cpu_features
 
-from support.int8 import avx2
+from support.int8 import avx2, vnni
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,9 @@ def _multiply_as_floats(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return (left.astype(np.float32) @ right.T).astype(np.int32)
 
 
-# torch has fast int8 kernels for AVX-512 VNNI only; on other processors they are far slower than fp32.
-VNNI = Product("vnni", np.ascontiguousarray, _multiply_with_torch)
+# torch has fast int8 kernels for AMX and AVX-512 VNNI only; on other processors they are far slower than fp32.
+TORCH = Product("torch", np.ascontiguousarray, _multiply_with_torch)
+VNNI = Product("vnni panels", vnni.pack, vnni.multiply)
 AVX2 = Product("avx2", avx2.pack, avx2.multiply)
 FLOATS = Product("floats", lambda codes: codes.astype(np.float32), _multiply_as_floats)
 
@@ -38,4 +39,6 @@ FLOATS = Product("floats", lambda codes: codes.astype(np.float32), _multiply_as_
 @cache
 def fastest_product() -> Product:
     features = get_host_cpu_features()
+    if features.get("amx-int8"):
+        return TORCH
     return VNNI if features.get("avx512vnni") else AVX2 if features.get("avx2") else FLOATS

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline import Question
+from pipeline.models.layouts import LABELLED
 from pipeline.solvers.contract import Passage
 from pipeline.solvers.prompt import make_prompt, option_order
 
@@ -17,7 +18,7 @@ def count_words(text):
 
 @given(st.integers(0, 900))
 def test_evidence_gives_way_and_the_question_never_does(window):
-    prompt = make_prompt(QUESTION, [0, 1], FOUND, 1000, count_words, window)
+    prompt = make_prompt(QUESTION, [0, 1], FOUND, 1000, count_words, window, LABELLED)
     assert (prompt is None) == (window < 11)
     if prompt:
         assert count_words(prompt.text) <= window

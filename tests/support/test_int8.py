@@ -9,23 +9,26 @@ from hypothesis import strategies as st
 from llvmlite.binding import get_host_cpu_features
 from scipy.linalg import hadamard
 
-from support.int8.product import AVX2, FLOATS, VNNI
+from support.int8.product import AVX2, FLOATS, TORCH, VNNI
 from support.int8.quantise import quantise
 
 HAS_AVX2 = pytest.mark.skipif(not get_host_cpu_features().get("avx2"), reason="the processor has no AVX2")
-PRODUCTS = [VNNI, FLOATS, pytest.param(AVX2, marks=HAS_AVX2)]
+HAS_VNNI = pytest.mark.skipif(not get_host_cpu_features().get("avx512vnni"), reason="the processor has no VNNI")
+PRODUCTS = [TORCH, FLOATS, pytest.param(VNNI, marks=HAS_VNNI), pytest.param(AVX2, marks=HAS_AVX2)]
 
 
 def assert_exact(product, left, right):
     sums = product.multiply(left, product.pack(right))[:, : len(right)]
-    np.testing.assert_array_equal(sums, left.astype(np.int64) @ right.astype(np.int64).T)
+    np.testing.assert_array_equal(sums, left.astype(float) @ right.astype(float).T)
 
 
 @pytest.mark.parametrize("product", PRODUCTS, ids=lambda product: product.name)
-@given(rows=st.integers(1, 210), columns=st.integers(1, 40), seed=st.integers(0, 99))
-def test_sums_are_exact_for_any_shape(product, rows, columns, seed):
+@given(
+    rows=st.integers(1, 210), columns=st.integers(1, 140), width=st.sampled_from([384, 8192]), seed=st.integers(0, 99)
+)
+def test_sums_are_exact_for_any_shape(product, rows, columns, width, seed):
     generator = np.random.default_rng(seed)
-    left, right = (quantise(generator.standard_t(2, (count, 384)))[0] for count in (rows, columns))
+    left, right = (quantise(generator.standard_t(2, (count, width)))[0] for count in (rows, columns))
     assert_exact(product, left, right)
 
 

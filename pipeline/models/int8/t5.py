@@ -16,7 +16,7 @@ from pipeline.models.int8.layers import Linear, Weights
 from support.int8.quantise import BLOCK
 
 # An encoder batch stays in cache. A decoder batch has few rows of its own, so it is larger, to pay for its weights.
-ENCODER_BATCH_TOKENS = 640
+ENCODER_BATCH_TOKENS = 384
 DECODER_BATCH_TOKENS = 4096
 
 
