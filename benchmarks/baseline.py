@@ -16,7 +16,8 @@ BASELINE_INDEX = Path("build/baseline-index")
 
 def in_ai2_layout(question: Question) -> str:
     choices = [{"label": label, "text": text} for label, text in zip(question.labels, question.options, strict=True)]
-    return json.dumps({"question": {"stem": question.stem, "choices": choices}, "answerKey": question.key}) + "\n"
+    asked = {"stem": question.stem, "choices": choices}
+    return json.dumps({"id": question.id, "question": asked, "answerKey": question.key}) + "\n"
 
 
 def main() -> None:
@@ -27,6 +28,7 @@ def main() -> None:
     parser.add_argument("--efforts", nargs="+", default=["default", "fast"], choices=list(EFFORTS))
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--knowledge", type=Path, default=Path("build/knowledge"))
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="a folder for our answers, a file for each effort")
     arguments = parser.parse_args()
     baseline = arguments.shared / "baselines" / "plain_rag.py"
     if not (BASELINE_INDEX / "sentences.json").exists():
@@ -41,9 +43,12 @@ def main() -> None:
         fastest = min(run.seconds for run, _ in runs.values())
         for effort in arguments.efforts:
             run = run_python(["-m", "pipeline.answer", sample, "--knowledge", arguments.knowledge, "--effort", effort])
+            if arguments.keep:
+                arguments.keep.mkdir(parents=True, exist_ok=True)
+                write_whole(arguments.keep / f"{effort}.jsonl", [run.output])
             runs[f"ours, {effort}"] = (
                 run,
-                sum(is_right(json.loads(line)) for line in run.output.splitlines()) / len(questions),
+                sum(is_right(json.loads(line)) for line in run.output.split("\n")[:-1]) / len(questions),
             )
     print(f"| {len(questions)} questions | Seconds | Questions/s | Times the faster baseline | GB | Accuracy |")
     for name, (run, accuracy) in runs.items():

@@ -27,6 +27,7 @@ def main() -> None:
         pipeline = Pipeline.load(
             arguments.knowledge, solvers=["reader"], effort="fast", reader=arguments.reader, device="cpu"
         )
+        pipeline.columns = {"reader:topical": pipeline.columns["reader:topical"]}
         pipeline.answer(questions[:1])
         started = time.process_time()
         records = pipeline.answer(questions)

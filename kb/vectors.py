@@ -18,6 +18,7 @@ DIMENSION = 100
 MAX_WORDS = 400_000
 # Small corpora need many passes, and large ones few.
 TRAINING_WORDS, MIN_EPOCHS, MAX_EPOCHS = 3_000_000, 3, 30
+MOST_WORDS_ON_ONE_THREAD = 20_000
 
 
 class WordVectors:
@@ -65,7 +66,7 @@ def train_vectors(folder: Path, sentences: Iterable[str], tokenizer: Tokenizer, 
             max_final_vocab=MAX_WORDS,
             epochs=int(np.clip(TRAINING_WORDS // words, MIN_EPOCHS, MAX_EPOCHS)),
             # One thread repeats exactly, and for a small corpus it is quick enough.
-            workers=workers() if large else 1,
+            workers=workers() if words > MOST_WORDS_ON_ONE_THREAD else 1,
             seed=seed,
         )
     return _saved(folder, model.wv.index_to_key, model.wv.vectors)

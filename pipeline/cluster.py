@@ -25,7 +25,7 @@ def map_on(
     if address is None:
         return map(function, items)
     if not find_spec("ray"):
-        raise UserError("--ray needs Ray; install it with pip install 'reasoned-answers[ray]'.")
+        raise UserError("--ray needs Ray; install it with pip install 'ray[data]'.")
     return _map_on_ray(address, function, items, device)
 
 

@@ -66,9 +66,10 @@ def _as_evidence(attempt: Attempt) -> dict[str, Any]:
 
 
 def _prover(resources: Resources) -> "Prover":
-    from pipeline.prover.neural.network import Prover
+    from pipeline.prover.neural.network import load_prover
+    from pipeline.prover.neural.recipe import CHECKPOINT
 
-    return Prover(device=resources.device)
+    return load_prover(CHECKPOINT, resources.device)
 
 
 def _earlier_attempts(batch: Batch) -> list[dict[int, Attempt | None]]:
