@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 import torch
 
-from support.devices import card_bytes
+from support.devices import card_bytes, needing_room
 from support.messages import log
 
 # Of the card's memory: the codes leave room for the reader, and one step of a search takes little.
@@ -21,6 +21,7 @@ class CodesOnCard:
         self._scales = torch.tensor(scales, device=card)
         self._step_bytes = int(SHARE_FOR_STEP * card_bytes(card))
 
+    @needing_room()
     def candidates(self, query_codes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Scores and rows among which are each query's best. The sums are below 2^24, so fp32 holds them exactly."""
         queries = torch.tensor(query_codes, dtype=torch.float32, device=self._codes.device)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from support.devices import card_bytes
+from support.devices import card_bytes, needing_room
 
 if TYPE_CHECKING:
     from kb.transe import Settings, TransE
@@ -50,19 +50,21 @@ def epochs_on_card(
     card: torch.device,
 ) -> Iterator[float]:
     """Yields each epoch's summed loss. After the last, the model has the trained vectors."""
-    entities, relations = (Table(*pair, card) for pair in zip(model, squares, strict=True))
-    random = torch.Generator(card).manual_seed(settings.seed)
-    all_triples, all_weights = torch.tensor(triples, device=card), torch.tensor(weights, device=card)
-    size = _batch_size(len(triples), model.entities.shape[1], settings, card)
-    for rate in settings.rates():
-        loss = torch.zeros((), device=card)
-        for batch in torch.randperm(len(triples), generator=random, device=card).split(size):
-            loss += _backpropagate(entities, relations, all_triples[batch].long(), all_weights[batch], settings, random)
-            entities.step(rate)
-            relations.step(rate)
-        yield float(loss)
-    for vectors, table in zip(model, (entities, relations), strict=True):
-        vectors[:] = table.vectors.cpu().numpy()
+    with needing_room():
+        entities, relations = (Table(*pair, card) for pair in zip(model, squares, strict=True))
+        random = torch.Generator(card).manual_seed(settings.seed)
+        all_triples, all_weights = torch.tensor(triples, device=card), torch.tensor(weights, device=card)
+        size = _batch_size(len(triples), model.entities.shape[1], settings, card)
+        for rate in settings.rates():
+            loss = torch.zeros((), device=card)
+            for batch in torch.randperm(len(triples), generator=random, device=card).split(size):
+                taken = all_triples[batch].long(), all_weights[batch]
+                loss += _backpropagate(entities, relations, *taken, settings, random)
+                entities.step(rate)
+                relations.step(rate)
+            yield float(loss)
+        for vectors, table in zip(model, (entities, relations), strict=True):
+            vectors[:] = table.vectors.cpu().numpy()
 
 
 def _batch_size(triples: int, dimension: int, settings: "Settings", card: torch.device) -> int:

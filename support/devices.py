@@ -1,6 +1,8 @@
 """Where the heavy arithmetic runs. Importing this loads no library."""
 
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from support.errors import UserError
@@ -9,6 +11,7 @@ if TYPE_CHECKING:
     import torch
 
 DEVICES = ("auto", "cpu", "cuda")
+FULL_CARD = "the card has run out of memory; free it, name a smaller model, or use --device cpu."
 
 
 def add_device(parser: ArgumentParser) -> None:
@@ -39,3 +42,13 @@ def card_bytes(card: "torch.device") -> int:
     import torch
 
     return torch.cuda.get_device_properties(card).total_memory
+
+
+@contextmanager
+def needing_room() -> Iterator[None]:
+    import torch
+
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise UserError(FULL_CARD) from error

@@ -8,13 +8,12 @@ from typing import Any
 import torch
 
 from pipeline.models.batching import Item, Result, map_batches
-from support.devices import card_bytes
+from support.devices import FULL_CARD, card_bytes, needing_room
 from support.errors import UserError
 
 CPU_BATCH_TOKENS = 2048
 # Enough for a token's attention scores in a long prompt, or for its logits in a large vocabulary.
 CARD_BYTES_PER_TOKEN = 1 << 20
-FULL_CARD = "the card has no room for the model to run; free the card, use --device cpu, or name a smaller model."
 
 
 def choose_dtype(device: torch.device) -> torch.dtype:
@@ -29,10 +28,8 @@ def choose_dtype(device: torch.device) -> torch.dtype:
 def load_model(auto_class: str, folder: Path, device: torch.device, dtype: torch.dtype | None = None) -> Any:
     with _loading(folder) as transformers:
         model = getattr(transformers, auto_class).from_pretrained(folder, dtype=dtype or choose_dtype(device))
-    try:
+    with needing_room():
         return model.to(device).eval()
-    except torch.OutOfMemoryError as error:
-        raise UserError(FULL_CARD) from error
 
 
 def run_batches(model: Any, run: Callable[[list[Item]], Sequence[Result]], items: Sequence[Item]) -> list[Result]:

@@ -103,7 +103,7 @@ def test_batches_are_sized_to_the_card_and_halved_if_it_is_full(monkeypatch, gig
 
     assert stock.run_batches(model, first_tokens, [[number] * 128 for number in range(32)]) == list(range(32))
     assert tried == sizes
-    with pytest.raises(UserError, match="no room"):
+    with pytest.raises(UserError, match="--device cpu"):
         stock.run_batches(model, first_tokens, [[0] * 2000])
 
 
