@@ -18,12 +18,20 @@ OPTIONS = [
     "--enable-native-access=ALL-UNNAMED",
     "--sun-misc-unsafe-memory-access=allow",
 ]
+MOST_IDLE_HEAP = 200 << 20
 
 
 @cache
 def java_class(name: str) -> Any:
     """A class from Pyserini's jar."""
     return _autoclass()(name)
+
+
+def release_garbage() -> None:
+    """Left to itself, the serial collector lets old garbage fill a quarter of the machine's memory."""
+    runtime = java_class("java.lang.Runtime").getRuntime()
+    if runtime.totalMemory() - runtime.freeMemory() > MOST_IDLE_HEAP:
+        runtime.gc()
 
 
 @cache

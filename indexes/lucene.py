@@ -11,7 +11,7 @@ from typing import Any
 
 from more_itertools import chunked, ichunked
 
-from indexes.java import java_class
+from indexes.java import java_class, release_garbage
 from indexes.store import Hit
 from support.hardware import cores
 from support.messages import progress
@@ -44,6 +44,7 @@ def write_lucene(folder: Path, sentences: Iterable[str], count: int, language: s
                     bar.update(len(batch))
             finally:
                 indexer.close()
+            release_garbage()
 
 
 def _whole_calls(folder: Path) -> int:
@@ -87,6 +88,7 @@ class LuceneIndex:
 
     def search(self, queries: Sequence[str], count: int) -> list[list[Hit]]:
         """The best hits for each query, best first. A query is a bag of words, never query syntax."""
+        release_garbage()
         texts, numbers = java_class("java.util.ArrayList")(), java_class("java.util.ArrayList")()
         for number, query in enumerate(queries):
             texts.add(query)
