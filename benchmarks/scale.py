@@ -40,7 +40,7 @@ def report(work: str, run: Run) -> None:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--sentences", type=int, nargs="+", default=[4_000_000, 8_000_000])
+    parser.add_argument("--sentences", type=int, nargs="+", default=[2_000_000, 8_000_000])
     parser.add_argument("--questions", type=int, nargs="+", default=[10_000, 100_000], help="on the last corpus")
     parser.add_argument("--solvers", default="retrieval,dense,match,logic,embedding")
     arguments = parser.parse_args()

@@ -21,6 +21,7 @@ from pipeline.solvers.proof import ProofSolver
 from pipeline.solvers.registry import choose_columns
 from pipeline.starter import starter_knowledge
 from support.errors import UserError
+from support.hardware import release_freed_memory
 
 CHUNK = 128
 
@@ -88,6 +89,8 @@ class Pipeline:
         opinions = self._solve(batch, self._is_open)
         records = [make_record(*pair, self.fusion, self.reader) for pair in zip(chunk, opinions, strict=True)]
         self._add_proofs(batch, records)
+        if len(chunk) == CHUNK:
+            release_freed_memory()
         return [Answer(withhold(record, *self._demands), settings=self.settings) for record in records]
 
     def score(self, questions: Questions) -> Iterator[Scores]:
