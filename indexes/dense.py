@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from more_itertools import sliced
 from numpy.lib.format import open_memmap
 
 from indexes.store import Hit, SentenceStore
@@ -146,7 +147,7 @@ def write_dense(folder: Path, store: SentenceStore, embed: Embed, width: int, ea
             known = np.flatnonzero(earlier.ids[nearest] == ids)
             checkpoint(start + known, earlier.codes[nearest[known]], earlier.scales[nearest[known]])
     missing = (start + np.flatnonzero(scales[start : start + ROWS_AT_ONCE] == 0) for start in starts)
-    batches, to_embed = tee(batch for rows in missing for batch in _batches(rows))
+    batches, to_embed = tee(batch for rows in missing for batch in sliced(rows, SENTENCES_PER_CHECKPOINT))
     with progress("Embedding", "sentences", total=len(store) - int(np.count_nonzero(scales))) as bar:
         for rows, vectors in zip(batches, embed(to_embed), strict=True):
             checkpoint(rows, *quantise(vectors))
@@ -156,7 +157,3 @@ def write_dense(folder: Path, store: SentenceStore, embed: Embed, width: int, ea
         from indexes.approximate import write_shortlist
 
         write_shortlist(folder, codes, scales)
-
-
-def _batches(rows: np.ndarray) -> list[np.ndarray]:
-    return [rows[start : start + SENTENCES_PER_CHECKPOINT] for start in range(0, len(rows), SENTENCES_PER_CHECKPOINT)]

@@ -25,5 +25,6 @@ class Layout:
 
 
 LABELLED = Layout("Question: {}\nOptions:\n{}\nAnswer:", "({}) {}", string.ascii_uppercase, "", "(")
-# For FLAN-T5, about 12 fewer tokens, and one decoder step instead of two. Its vocabulary has no "▁X" or "▁Y".
+# For FLAN-T5, about 18 fewer tokens with four options, and one decoder step instead of two.
+# Its vocabulary has no "▁X" or "▁Y".
 TERSE = Layout("{}\n{}", "{}. {}", [*"ABCDEFGHIJKLMNOPQRSTUVWZ", "II", "IV"], "▁", "")
