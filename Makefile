@@ -16,6 +16,7 @@ lint: $(VENV)/.tools
 	$(RUN) -m ruff check .
 	$(RUN) -m ruff format --check .
 	$(RUN) -m mypy .
+	$(VENV)/bin/lint-imports --no-cache
 
 knowledge: $(VENV)/.product
 	$(RUN) -m pipeline.build --out build/knowledge --corpus $(DATA)/corpus/en --graph $(DATA)/graphs/en \

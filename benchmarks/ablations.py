@@ -9,20 +9,21 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.graph_data import arguments_for, print_table
 from pipeline.analysis.ablation import fuse_again
-from pipeline.analysis.metrics import compare_answers, evaluate_answers, percent
-from pipeline.answering import Pipeline
-from pipeline.building import build_knowledge
+from pipeline.analysis.metrics import compare_answers, evaluate_answers
+from pipeline.analysis.saved import read_answers
+from pipeline.core.record import Record
+from pipeline.core.statistics import percent, points
+from pipeline.engine.pipeline import Pipeline
+from pipeline.knowledge.building import build_knowledge
+from pipeline.knowledge.starter import FACTS
 from pipeline.questions import Question
-from pipeline.records import Record, read_answers
-from pipeline.starter import FACTS
 
 TEXT_SOLVERS = ["retrieval", "dense", "match", "reader"]
 
 
 def difference(records: Sequence[Record], reference: Sequence[Record]) -> str:
     paired = compare_answers(records, reference)
-    low, high = paired["interval"]
-    return f"{100 * paired['difference']:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
+    return points(paired["difference"], paired["interval"])
 
 
 def solver_table(records: Sequence[Record]) -> None:

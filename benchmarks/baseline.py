@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.timing import Run, run_python
 from pipeline.analysis.metrics import is_right
+from pipeline.core.rounds import EFFORTS
 from pipeline.questions import Question, read_questions
-from pipeline.rounds import EFFORTS
-from support.files import write_whole
+from reasoned_plumbing.files import write_whole
 
 BASELINE_INDEX = Path("build/baseline-index")
 

@@ -9,14 +9,14 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipeline.answering import Pipeline
-from pipeline.fusion.fitting import Example, fit_fusion
+from pipeline.core.contract import solver_of
+from pipeline.engine.pipeline import Pipeline
 from pipeline.fusion.stored import DEFAULTS, write_fusions
+from pipeline.learning.fusion import Example, fit_fusion
 from pipeline.models.names import DEFAULT_READER, LIGHT_READER
 from pipeline.questions import Question, read_questions
-from pipeline.solvers.registry import solver_of
-from support import command
-from support.messages import progress
+from reasoned_plumbing import command
+from reasoned_plumbing.messages import progress
 
 DEV_SETS = ["arc/ARC-Easy-Dev.jsonl", "arc/ARC-Challenge-Dev.jsonl", "openbookqa/dev.jsonl"]
 SCORES = Path("build/scores")

@@ -6,11 +6,11 @@ No vector is learned, so nothing in them belongs to the benchmark graph but the 
 import json
 
 from benchmarks.graph_data import ARC_TRAIN, arguments_for, questions_of, world_in
-from pipeline.graph_training import Lessons
-from pipeline.inference.fitting import fit
-from pipeline.inference.model import DEFAULTS, RELATION_WEIGHTS, Model
-from pipeline.solvers.graph import JOINT
-from support import command
+from pipeline.learning.graph_networks import fit
+from pipeline.learning.graph_solvers import TrainingSet
+from pipeline.solvers.graph.model import DEFAULTS, RELATION_WEIGHTS, Model
+from pipeline.solvers.graph.solver import JOINT
+from reasoned_plumbing import command
 
 NAMED_RELATIONS = 100
 
@@ -19,7 +19,7 @@ def main() -> None:
     arguments = arguments_for(__doc__).parse_args()
     world = world_in(arguments.knowledge)
     model = Model(world, JOINT)
-    fit(model, *Lessons(world, questions_of(arguments.data, ARC_TRAIN)).usable(), learn_vectors=False)
+    fit(model, *TrainingSet(world, questions_of(arguments.data, ARC_TRAIN)).usable(), learn_vectors=False)
     weights = {key: value.double().round(decimals=4).tolist() for key, value in model.networks.state_dict().items()}
     both_ways = zip(weights[RELATION_WEIGHTS][::2], weights[RELATION_WEIGHTS][1::2], strict=True)
     weights[RELATION_WEIGHTS] = dict(zip(world.graph.relations[:NAMED_RELATIONS], both_ways, strict=False))

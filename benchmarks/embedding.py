@@ -11,9 +11,9 @@ from sentence_transformers import SentenceTransformer
 
 from benchmarks.graph_data import arguments_for
 from indexes.store import SentenceStore
-from pipeline.knowledge import Knowledge
 from pipeline.models.encoder import SentenceEncoder
 from pipeline.models.names import ENCODERS
+from reasoned_plumbing.manifest import Knowledge
 
 SENTENCES = 4096
 

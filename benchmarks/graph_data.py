@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.analysis.statistics import accuracy, paired_interval
-from pipeline.answering import Pipeline
-from pipeline.inference.hypothesis import World
-from pipeline.knowledge import Knowledge
+from pipeline.core.statistics import accuracy, paired_interval, points
+from pipeline.engine.pipeline import Pipeline
+from pipeline.engine.resources import RunResources
 from pipeline.questions import Question, read_questions
-from pipeline.resources import Resources
-from pipeline.solvers.graph import world_of
+from pipeline.solvers.graph.hypothesis import World
+from pipeline.solvers.graph.solver import world_of
+from reasoned_plumbing.manifest import Knowledge
 
 ARC_TRAIN = "arc/*-Train.jsonl"
 Column = Sequence[Sequence[float] | np.ndarray | None]
@@ -32,7 +32,7 @@ def questions_of(data: Path, pattern: str) -> list[Question]:
 
 
 def world_in(knowledge: Path) -> World:
-    return world_of(Resources(Knowledge.open(knowledge), "", "cpu"))
+    return world_of(RunResources(Knowledge.open(knowledge), "", "cpu"))
 
 
 def retrieval_scores(knowledge: Path, questions: Sequence[Question]) -> Column:
@@ -56,8 +56,8 @@ def figure(earned: np.ndarray) -> str:
 
 def gain(earned: np.ndarray, baseline: np.ndarray) -> str:
     change = earned - baseline
-    low, high = paired_interval(change.clip(min=0).sum(), -change.clip(max=0).sum(), len(change))
-    return f"{100 * change.mean():+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
+    interval = paired_interval(change.clip(min=0).sum(), -change.clip(max=0).sum(), len(change))
+    return points(change.mean(), interval)
 
 
 def print_table(corner: str, rows: Mapping[str, Mapping[str, str]]) -> None:

@@ -30,15 +30,15 @@ from kb.readers import graph_files, read_graph
 from kb.space import write_space
 from kb.store import write_edges, write_graph
 from kb.vectors import WordVectors
-from pipeline.answering import CHUNK
-from pipeline.fusion.fitting import Example, fit_fusion
-from pipeline.graph_training import Lessons, identity
-from pipeline.inference.hypothesis import World, hypothesise
-from pipeline.inference.model import Model
-from pipeline.knowledge import Knowledge
+from pipeline.engine.pipeline import CHUNK
+from pipeline.learning.fusion import Example, fit_fusion
+from pipeline.learning.graph_solvers import TrainingSet, identity
 from pipeline.questions import Question
-from pipeline.solvers.graph import JOINT
-from support import command
+from pipeline.solvers.graph.hypothesis import World, hypothesise
+from pipeline.solvers.graph.model import Model
+from pipeline.solvers.graph.solver import JOINT
+from reasoned_plumbing import command
+from reasoned_plumbing.manifest import Knowledge
 
 EXAMS = {
     "AI2 elementary test": "ai2-science/Elementary-*-Test.csv",
@@ -139,7 +139,7 @@ def main() -> None:
     retrieval = {name: retrieval_scores(arguments.knowledge, questions) for name, questions in exams.items()}
 
     world = world_in(arguments.knowledge)
-    whole = measure(Lessons(world, training).train(JOINT), exams, retrieval)
+    whole = measure(TrainingSet(world, training).train(JOINT), exams, retrieval)
     rows = {
         f"{exam} ({len(baseline):,})": {row: figure(whole[row][exam]) for row in ROWS}
         | {"Gain of +both": gain(whole["+both"][exam], baseline)}
@@ -151,7 +151,7 @@ def main() -> None:
         shipped = measure(Model(world, JOINT).with_defaults(), exams, retrieval)
         variants = {"whole graph": whole, "whole graph, shipped weights": shipped}
         for name, other in other_worlds(Knowledge.open(arguments.knowledge), arguments.data):
-            variants[name] = measure(Lessons(other, training).train(JOINT), exams, retrieval)
+            variants[name] = measure(TrainingSet(other, training).train(JOINT), exams, retrieval)
         print_table("Graph", {name: summary(earned) for name, earned in variants.items()})
         print("Real over shuffled:", gain(whole["+both"][POOLED], variants["edges shuffled"]["+both"][POOLED]))
 

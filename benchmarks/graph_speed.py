@@ -12,9 +12,9 @@ from benchmarks.graph_data import arguments_for, questions_of, world_in
 from benchmarks.timing import run_python
 from kb import transe
 from kb.prediction import read_dataset
-from pipeline.answering import Pipeline
-from pipeline.inference.hypothesis import hypothesise
-from support import command
+from pipeline.engine.pipeline import Pipeline
+from pipeline.solvers.graph.hypothesis import hypothesise
+from reasoned_plumbing import command
 
 DIMENSION, NEGATIVES = 128, 16
 PYKEEN_BATCH = 1024
@@ -23,7 +23,7 @@ OPEN_AND_ASK = """
 import sys, time
 from kb.graph import Graph
 from kb.space import Space
-from pipeline.knowledge import Knowledge
+from reasoned_plumbing.manifest import Knowledge
 started = time.perf_counter()
 knowledge = Knowledge.open(sys.argv[1])
 graph, space = Graph(knowledge.path("graph")), Space(knowledge.path("space"))

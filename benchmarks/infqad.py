@@ -19,13 +19,13 @@ from benchmarks.graph_data import (
     retrieval_scores,
     world_in,
 )
-from pipeline.filtering import filter_by_scores
-from pipeline.graph_training import FOLDS, Lessons, identity
-from pipeline.inference.fitting import fit, joint
-from pipeline.inference.model import Model
-from pipeline.knowledge import Knowledge
+from pipeline.learning.graph_networks import fit, joint
+from pipeline.learning.graph_solvers import FOLDS, TrainingSet, identity
+from pipeline.learning.infqad import filter_by_scores
 from pipeline.questions import Question
-from support import command
+from pipeline.solvers.graph.model import Model
+from reasoned_plumbing import command
+from reasoned_plumbing.manifest import Knowledge
 
 METHODS = {
     "MLN": ["mln"],
@@ -45,13 +45,13 @@ def filtered(knowledge: Path, questions: Sequence[Question]) -> list[Question]:
     return result.questions
 
 
-def held_out_credits(lessons: Lessons, names: Sequence[str], held_out: Sequence[int]) -> np.ndarray:
+def held_out_credits(training_set: TrainingSet, names: Sequence[str], held_out: Sequence[int]) -> np.ndarray:
     """Every method starts from nothing: the shipped weights would give VHLogic a lead that the others lack."""
-    hypotheses, keys = lessons.usable(held_out)
-    model = fit(Model(lessons.world, names, hypotheses), hypotheses, keys)
-    columns = [model.scores(name, [lessons.hypotheses[position] for position in held_out]) for name in names]
+    hypotheses, keys = training_set.usable(held_out)
+    model = fit(Model(training_set.world, names, hypotheses), hypotheses, keys)
+    columns = [model.scores(name, [training_set.hypotheses[position] for position in held_out]) for name in names]
     given = [[scores for scores in each if scores is not None] for each in zip(*columns, strict=True)]
-    return credits([joint(each) if each else None for each in given], [lessons.questions[p] for p in held_out])
+    return credits([joint(each) if each else None for each in given], [training_set.questions[p] for p in held_out])
 
 
 def main() -> None:
@@ -65,13 +65,13 @@ def main() -> None:
         first_test = len(questions)
         questions += filtered(knowledge, questions_of(data, "arc/*-Test.jsonl"))
         folds = [range(first_test, len(questions))]
-    lessons, measured = Lessons(world_in(knowledge), questions), [questions[p] for fold in folds for p in fold]
+    training_set, measured = TrainingSet(world_in(knowledge), questions), [questions[p] for fold in folds for p in fold]
     earned = {
         "Random": credits([None] * len(measured), measured),
         "Retrieval": credits(retrieval_scores(knowledge, measured), measured),
     }
     for method, names in METHODS.items():
-        earned[method] = np.concatenate([held_out_credits(lessons, names, fold) for fold in folds])
+        earned[method] = np.concatenate([held_out_credits(training_set, names, fold) for fold in folds])
     print_table("Method", {name: {f"{len(measured):,} questions": figure(each)} for name, each in earned.items()})
 
 

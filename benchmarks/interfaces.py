@@ -14,9 +14,9 @@ from benchmarks.graph_data import arguments_for, print_table
 from benchmarks.timing import run_python
 from kb.graph import Graph
 from kb.walks import paths_between
-from pipeline.knowledge import Knowledge
 from pipeline.prover import prove_file
 from pipeline.prover.generator import write_theories
+from reasoned_plumbing.manifest import Knowledge
 
 CHEAP = ["retrieval", "dense", "match", "logic", "embedding"]
 Case = tuple[list[Any], Callable[[], object]]
@@ -28,7 +28,7 @@ def cases(data: Path, knowledge: Path, answers: Path, scratch: Path, is_large: b
     )
     questions = data / "questions/openbookqa/dev.jsonl" if is_large else Path("examples/questions.jsonl")
     own, copy, saved = scratch / "own", scratch / "copy", answers if is_large else scratch / "answers.jsonl"
-    lessons = data / "questions/arc" / ("ARC-Easy-Train.jsonl" if is_large else "ARC-Challenge-Dev.jsonl")
+    training_set = data / "questions/arc" / ("ARC-Easy-Train.jsonl" if is_large else "ARC-Challenge-Dev.jsonl")
     theories, count = scratch / "theories.jsonl", 1000 if is_large else 2
     searched = knowledge if is_large else own
     terms = ["bee", "flower"] if is_large else ["zorbit", "summer"]
@@ -38,8 +38,8 @@ def cases(data: Path, knowledge: Path, answers: Path, scratch: Path, is_large: b
             lambda: pipeline.build_knowledge(copy, [corpus]),
         ),
         "train --no-fusion": (
-            ["pipeline.train", lessons, "--knowledge", own, "--no-fusion"],
-            lambda: pipeline.train_solvers(lessons, copy),
+            ["pipeline.train", training_set, "--knowledge", own, "--no-fusion"],
+            lambda: pipeline.train_solvers(training_set, copy),
         ),
         "answer, with no reader": (
             ["pipeline.answer", questions, "--knowledge", knowledge, "--solvers", ",".join(CHEAP)]

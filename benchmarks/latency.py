@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.timing import run_python
-from pipeline.answering import Pipeline
+from pipeline.engine.pipeline import Pipeline
 from pipeline.questions import read_questions
 
 REPEATS = 3

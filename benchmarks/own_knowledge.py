@@ -8,10 +8,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pipeline import options
-from pipeline.analysis.metrics import evaluate_answers, percent
-from pipeline.answering import Pipeline
-from pipeline.building import build_knowledge
+from pipeline.analysis.metrics import evaluate_answers
+from pipeline.core.statistics import percent
+from pipeline.engine import options
+from pipeline.engine.pipeline import Pipeline
+from pipeline.knowledge.building import build_knowledge
 
 SUBJECTS = Path(__file__).with_name("subjects")
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.analysis.metrics import percent
+from pipeline.core.statistics import percent
 from pipeline.prover import prove
 from pipeline.prover.gold import Gold
 from pipeline.prover.inputs import Prediction

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.graph_data import print_table
-from pipeline.analysis.metrics import percent
+from pipeline.core.statistics import percent
 from pipeline.prover.gold import read_examples
 from pipeline.prover.inputs import Prediction
 from pipeline.prover.methods import Method

@@ -7,10 +7,10 @@ from unittest.mock import patch
 
 import torch
 
-from pipeline import options
-from pipeline.analysis.metrics import percent, sole_best
-from pipeline.analysis.statistics import accuracy
-from pipeline.answering import Pipeline
+from pipeline.analysis.metrics import sole_best
+from pipeline.core.statistics import accuracy, percent
+from pipeline.engine import options
+from pipeline.engine.pipeline import Pipeline
 from pipeline.questions import read_questions
 
 
@@ -36,7 +36,7 @@ def main() -> None:
 
     quantised = choices("int8")
     with (
-        patch("pipeline.models.language.can_convert", return_value=False),
+        patch("pipeline.readers.language.can_convert", return_value=False),
         patch("pipeline.models.stock.choose_dtype", return_value=torch.float32),
     ):
         alike = sum(one == other for one, other in zip(quantised, choices("fp32"), strict=True))

@@ -13,13 +13,13 @@ import numpy as np
 import torch
 
 from benchmarks.graph_data import arguments_for, questions_of
-from pipeline.answering import Pipeline
+from pipeline.engine.pipeline import Pipeline
 from pipeline.models import hub, stock
 from pipeline.models.batching import by_length
-from pipeline.models.language import LanguageModel
-from support.folders import HOME_VARIABLE
-from support.hardware import cores
-from support.int8.product import fastest_product
+from pipeline.readers.language import LanguageModel
+from reasoned_plumbing.folders import HOME_VARIABLE
+from reasoned_plumbing.hardware import cores
+from reasoned_plumbing.int8.product import fastest_product
 
 # OpenVINO, NNCF and ONNX Runtime report their use to their makers unless these are set.
 os.environ.update(OPENVINO_TELEMETRY_OPTOUT="1", NNCF_CI="1", ORT_DISABLE_TELEMETRY="1")
@@ -151,7 +151,7 @@ def main() -> None:
             report(peer, *timed(partial(in_batches, load(), marks=marks), prompts))
         fastest_product.cache_clear()
         with (
-            patch("support.int8.product.get_host_cpu_features", return_value={"avx2": True}),
+            patch("reasoned_plumbing.int8.product.get_host_cpu_features", return_value={"avx2": True}),
             patch.dict(os.environ, {HOME_VARIABLE: name}),
         ):
             report("Ours, with the AVX2 product", *timed(LanguageModel(str(folder), "cpu").letter_logits, texts))

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.timing import Run, run_python
-from support.files import write_whole
+from reasoned_plumbing.files import write_whole
 
 WORDS = [f"w{number}x" for number in range(200_000)]
 ZIPF = list(accumulate(1 / (rank + 30) for rank in range(len(WORDS))))
@@ -18,7 +18,7 @@ EDGES, RELATIONS = 500_000, 40
 BUILD_WITH_RANDOM_VECTORS = """
 import sys
 import numpy as np
-from pipeline import building
+from pipeline.knowledge import building
 
 def random_vectors(_, rows):
     vectors = np.random.default_rng(rows[0]).standard_normal((len(rows), 384), np.float32)

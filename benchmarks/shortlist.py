@@ -6,14 +6,14 @@ from tempfile import TemporaryDirectory
 from benchmarks.graph_data import arguments_for, questions_of
 from indexes.approximate import write_shortlist
 from indexes.dense import DenseIndex
-from pipeline.knowledge import Knowledge
-from pipeline.resources import Resources
-from pipeline.solvers.search import HITS_PER_OPTION
+from pipeline.engine.resources import RunResources
+from pipeline.evidence.search import HITS_PER_OPTION
+from reasoned_plumbing.manifest import Knowledge
 
 
 def main() -> None:
     arguments = arguments_for(__doc__).parse_args()
-    resources = Resources(Knowledge.open(arguments.knowledge), "", "cpu")
+    resources = RunResources(Knowledge.open(arguments.knowledge), "", "cpu")
     questions, exact = questions_of(arguments.data, "arc/*-Dev.jsonl"), resources.dense
     queries = resources.encoder([f"{question.stem} {question.options[0]}" for question in questions])
     with TemporaryDirectory() as scratch:

@@ -6,7 +6,8 @@ from pathlib import Path
 from statistics import mean, quantiles
 
 from pipeline.analysis.bank import by_doubt
-from pipeline.records import Record, read_answers
+from pipeline.analysis.saved import read_answers
+from pipeline.core.record import Record
 
 TRIALS = 200
 

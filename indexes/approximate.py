@@ -7,8 +7,8 @@ from pathlib import Path
 import faiss
 import numpy as np
 
-from support.files import replacing
-from support.messages import progress
+from reasoned_plumbing.files import replacing
+from reasoned_plumbing.messages import progress
 
 SEED = 0
 DIMENSIONS_PER_CODE = 4

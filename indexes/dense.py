@@ -12,14 +12,14 @@ from more_itertools import sliced
 from numpy.lib.format import open_memmap
 
 from indexes.store import Hit, SentenceStore
-from support.arrays import load_array
-from support.devices import card_for
-from support.files import reserve_space
-from support.hardware import cores
-from support.int8.product import fastest_product
-from support.int8.quantise import quantise
-from support.jit import kernel
-from support.messages import progress
+from reasoned_plumbing.arrays import load_array
+from reasoned_plumbing.devices import gpu_for
+from reasoned_plumbing.files import reserve_space
+from reasoned_plumbing.hardware import cores
+from reasoned_plumbing.int8.product import fastest_product
+from reasoned_plumbing.int8.quantise import quantise
+from reasoned_plumbing.jit import kernel
+from reasoned_plumbing.messages import progress
 
 if TYPE_CHECKING:
     from indexes.approximate import Shortlist
@@ -40,15 +40,15 @@ NO_SCORE = -1e30
 class DenseIndex:
     def __init__(self, folder: Path, device: str = "cpu") -> None:
         self.codes, self.scales, self.ids = (load_array(folder, name) for name in ("codes", "scales", "ids"))
-        self._folder, self._on_card = folder, None
-        if card := card_for(device):
-            from indexes.card import put_on_card
+        self._folder, self._on_gpu = folder, None
+        if gpu := gpu_for(device):
+            from indexes.gpu import put_on_gpu
 
-            self._on_card = put_on_card(self.codes, self.scales, card)
+            self._on_gpu = put_on_gpu(self.codes, self.scales, gpu)
 
     @cached_property
     def _shortlist(self) -> "Shortlist | None":
-        if self._on_card or not (shards := sorted(self._folder.glob("shortlist*.faiss"))):
+        if self._on_gpu or not (shards := sorted(self._folder.glob("shortlist*.faiss"))):
             return None
         from indexes.approximate import Shortlist
 
@@ -68,7 +68,7 @@ class DenseIndex:
 
     def search_exactly(self, queries: np.ndarray, count: int) -> list[list[Hit]]:
         codes, query_scales = quantise(queries)
-        scores, rows = self._on_card.candidates(codes, count) if self._on_card else self._candidates(codes, count)
+        scores, rows = self._on_gpu.candidates(codes, count) if self._on_gpu else self._candidates(codes, count)
         order = np.lexsort((rows, -scores))[:, :count]
         scores, rows = np.take_along_axis(scores, order, 1) * query_scales[:, None], np.take_along_axis(rows, order, 1)
         return [

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 OPTIONS = [
     # Leaves Ctrl-C to Python.

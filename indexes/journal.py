@@ -1,6 +1,5 @@
 """A corpus's sentences as they are read, kept on disk: memory stays bounded, and an interrupted reading goes on."""
 
-import hashlib
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -13,7 +12,8 @@ from more_itertools import chunked
 from indexes.corpus.documents import Document
 from indexes.corpus.paragraph import Paragraph
 from indexes.sentences import split_sentences
-from support.messages import progress
+from reasoned_plumbing.arrays import hash_of
+from reasoned_plumbing.messages import progress
 
 PARAGRAPHS_AT_ONCE = 1024
 # A commit waits for the disk, which a corpus of many small files would otherwise do for each.
@@ -68,7 +68,7 @@ def _rows(document: int, paragraph: Paragraph) -> Iterator[tuple[int, int, bytes
     """SQLite's integers are signed, and it takes no lone surrogate, which a title may have."""
     place = paragraph.place.encode(errors="replace")
     for sentence in split_sentences(paragraph.text):
-        yield sentence_hash(sentence.casefold()) - (1 << 63), document, place, sentence
+        yield hash_of(sentence.casefold()) - (1 << 63), document, place, sentence
 
 
 @contextmanager
@@ -80,7 +80,3 @@ def open_journal(path: Path) -> Iterator[Journal]:
     except sqlite3.Error as error:
         raise OSError(f"{path} cannot be used ({error}); free some disk space, or else delete it.") from error
     path.unlink()
-
-
-def sentence_hash(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "little")

@@ -13,8 +13,8 @@ from more_itertools import chunked, ichunked
 
 from indexes.java import java_class, release_garbage
 from indexes.store import Hit
-from support.hardware import cores
-from support.messages import progress
+from reasoned_plumbing.hardware import cores
+from reasoned_plumbing.messages import progress
 
 # What Anserini picks for each language.
 ANALYZERS = {"en": "DefaultEnglishAnalyzer", "zh": "CJKAnalyzer"}
@@ -79,7 +79,7 @@ class LuceneIndex:
         parts = analysed.toString()[1:-1].replace(", ", " ").split(SEPARATOR)
         return [set(part.split()) for part in parts[:-1]]
 
-    def rarity(self, term: str) -> float:
+    def idf(self, term: str) -> float:
         """BM25's inverse document frequency."""
         return math.log((self._size + 1) / (self.uses(term) + 0.5))
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from indexes.corpus.documents import Document
-from indexes.journal import open_journal, sentence_hash
-from support.arrays import Strings, writing_numbers, writing_strings
-from support.errors import UserError
-from support.messages import log, progress, some_of
+from indexes.journal import open_journal
+from reasoned_plumbing.arrays import Strings, hash_of, writing_numbers, writing_strings
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.messages import log, progress, some_of
 
 
 class Hit(NamedTuple):
@@ -66,5 +66,5 @@ def write_store(folder: Path, documents: Sequence[Document]) -> None:
                 sources.append(f"{label}, {place}" if place else label)
                 for _, _, sentence in rows:
                     texts.append(sentence)
-                    ids.append(sentence_hash(sentence))
+                    ids.append(hash_of(sentence))
                     source_rows.append(source_row)

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
-from support import command
-from support.devices import add_device
+from reasoned_plumbing import command
+from reasoned_plumbing.devices import add_device
 
 
 def positive(text: str) -> int:

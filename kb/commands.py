@@ -10,10 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kb import formula_table
-from kb.graph import DESCRIPTION, Graph, edge_records, in_words
+from kb.graph import Graph, edge_records, in_words
 from kb.triples import relation_words
-from support.errors import UserError
-from support.messages import log, some_of
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.manifest import Knowledge
+from reasoned_plumbing.messages import log, some_of
 
 
 def paths(arguments: Namespace) -> None:
@@ -34,9 +35,8 @@ def paths(arguments: Namespace) -> None:
 
 
 def formulas(arguments: Namespace) -> None:
-    saved = arguments.knowledge and _folder_with(arguments.knowledge, formula_table.FILE)
-    if saved:
-        rows = formula_table.load_table(saved)
+    if arguments.knowledge and "formulas" in (knowledge := Knowledge.open(arguments.knowledge)):
+        rows = formula_table.load_table(knowledge.path("formulas"))
     else:
         with _graph(arguments) as graph:
             rows = formula_table.mine_table(graph)
@@ -54,7 +54,7 @@ def formulas(arguments: Namespace) -> None:
 def evaluate(arguments: Namespace) -> None:
     from kb.evaluation import evaluate_formulas, evaluate_transe
     from kb.prediction import read_dataset
-    from kb.transe import Settings
+    from kb.transe_model import Settings
 
     dataset = read_dataset(arguments.folder)
     settings = Settings(arguments.dimension, arguments.negatives, arguments.epochs)
@@ -72,7 +72,10 @@ def evaluate(arguments: Namespace) -> None:
 @contextmanager
 def _graph(arguments: Namespace) -> Iterator[Graph]:
     if arguments.knowledge:
-        yield Graph(_folder_with(arguments.knowledge, DESCRIPTION) or arguments.knowledge)
+        knowledge = Knowledge.open(arguments.knowledge)
+        if "graph" not in knowledge:
+            raise UserError(f"{knowledge.folder} has no graph; build one with pipeline.build --graph.")
+        yield Graph(knowledge.path("graph"))
         return
     from kb.readers import graph_files, read_graph
     from kb.store import write_graph
@@ -83,9 +86,3 @@ def _graph(arguments: Namespace) -> Iterator[Graph]:
         yield write_graph(
             Path(folder), [read_graph(file, tokenizer) for file in graph_files(arguments.graph)], tokenizer
         )
-
-
-def _folder_with(knowledge: Path, name: str) -> Path | None:
-    """The finished part that holds the file. Two exist only after an interrupted build, which the older outlives."""
-    found = [path for path in knowledge.glob(f"*/{name}") if not path.parent.suffix]
-    return min(found, key=lambda path: path.stat().st_mtime).parent if found else None

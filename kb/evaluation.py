@@ -6,7 +6,7 @@ import numpy as np
 
 from kb import formulas, transe
 from kb.prediction import Dataset, Metrics, metrics, ranks, transe_scorer
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 
 def evaluate_transe(

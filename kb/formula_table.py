@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from kb.graph import Graph
-from support.cells import as_text
+from reasoned_plumbing.cells import as_text
 
 FILE = "formulas.tsv"
 MINED_RELATIONS = 250

@@ -15,7 +15,7 @@ import numpy as np
 from kb.parallel import below, on_all_cores, random_state
 from kb.prediction import Scorer, both_directions
 from kb.walks import MAX_EDGES
-from support.jit import inlined, kernel
+from reasoned_plumbing.jit import inlined, kernel
 
 # Added to the pairs reached, so that 2 of 2 ranks below 90 of 100.
 SMOOTHING = 5

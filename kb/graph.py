@@ -15,8 +15,8 @@ import numpy as np
 
 from kb.triples import Triple, is_negated, relation_words
 from kb.words import Tokenizer, tokenizer_for
-from support.arrays import Lookup, Strings, load_array
-from support.errors import UserError
+from reasoned_plumbing.arrays import Lookup, Strings, load_array
+from reasoned_plumbing.errors import UserError
 
 DESCRIPTION = "graph.json"
 EDGE = np.dtype(

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from support.hardware import cores
-from support.jit import inlined
+from reasoned_plumbing.hardware import cores
+from reasoned_plumbing.jit import inlined
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

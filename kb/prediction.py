@@ -8,8 +8,9 @@ import numpy as np
 
 from kb.parallel import on_all_cores
 from kb.readers.tables import read_table
-from kb.transe import TransE, closeness
-from support.errors import UserError
+from kb.transe import closeness
+from kb.transe_model import TransE
+from reasoned_plumbing.errors import UserError
 
 SPLIT_NAMES = {"train": ("train",), "valid": ("valid", "dev"), "test": ("test",)}
 QUERIES_AT_ONCE = 32

@@ -10,7 +10,7 @@ from kb import transe
 from kb.graph import Graph
 from kb.triples import relation_words
 from kb.vectors import WordVectors, unit
-from support.arrays import load_array, save_arrays
+from reasoned_plumbing.arrays import load_array, save_arrays
 
 # Edges are drawn by weight, this many times each on average, up to a total that bounds the time for a large graph.
 DRAWS_PER_EDGE, MAX_DRAWS, EPOCHS = 20, 20_000_000, 10

@@ -13,8 +13,8 @@ import numpy as np
 from kb.graph import DESCRIPTION, EDGE, Description, Graph, Links
 from kb.triples import Triple, is_negated
 from kb.words import Tokenizer
-from support.arrays import hashes, save_arrays, save_lookup, save_strings
-from support.messages import progress
+from reasoned_plumbing.arrays import hashes, save_arrays, save_lookup, save_strings
+from reasoned_plumbing.messages import progress
 
 # Beyond these, extracted relations are mostly tagging errors, and a phrase said once is seldom a term.
 MAX_EXTRACTED_RELATIONS = 2000

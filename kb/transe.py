@@ -5,39 +5,17 @@ Threads share the vectors without locks, so only a run on one thread repeats exa
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from kb.parallel import below, on_all_cores, random_state, workers
-from support.devices import card_for
-from support.jit import inlined, kernel
-from support.messages import log, progress
+from kb.transe_model import Settings, TransE
+from reasoned_plumbing.devices import gpu_for
+from reasoned_plumbing.jit import inlined, kernel
+from reasoned_plumbing.messages import log, progress
 
 # A negative with less of the loss than this changes nothing worth the time of its update.
 NEGLIGIBLE = 2e-3
-
-
-@dataclass(frozen=True)
-class Settings:
-    dimension: int = 256
-    negatives: int = 32
-    epochs: int = 100
-    margin: float = 12.0
-    rate: float = 0.15
-    temperature: float = 1.0
-    norm: int = 1
-    seed: int = 0
-
-    def rates(self) -> list[float]:
-        """By epoch: level for half of them, then falling."""
-        return [self.rate * min(1.0, 2 * (1 - epoch / self.epochs)) for epoch in range(self.epochs)]
-
-
-class TransE(NamedTuple):
-    entities: np.ndarray
-    relations: np.ndarray
 
 
 def random_start(entities: int, relations: int, settings: Settings) -> TransE:
@@ -55,13 +33,13 @@ def train(
     weights = _rarity(triples) if weights is None else weights.astype(np.float32)
     squares = [np.full(len(vectors), 1e-3, np.float32) for vectors in model]
     losses = _epochs_on_cores(model, squares, triples, weights, settings)
-    if card := card_for(device):
+    if gpu := gpu_for(device):
         from kb import transe_batches
 
-        if transe_batches.fits(model, card):
-            losses = transe_batches.epochs_on_card(model, squares, triples, weights, settings, card)
+        if transe_batches.fits(model, gpu):
+            losses = transe_batches.epochs_on_gpu(model, squares, triples, weights, settings, gpu)
         else:
-            log.info("The card has no room for the graph's vectors, so TransE is trained on the CPU.")
+            log.info("The GPU has no room for the graph's vectors, so TransE is trained on the CPU.")
     return [loss / max(len(triples), 1) for loss in progress("Training TransE", "epochs", losses, settings.epochs)]
 
 

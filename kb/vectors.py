@@ -9,10 +9,10 @@ import numpy as np
 from kb.parallel import workers
 from kb.readers.lines import BadLine, parsed
 from kb.words import Tokenizer
-from support.arrays import Lookup, hashes, load_array, save_arrays, save_lookup
-from support.errors import UserError
-from support.files import format_suffix, numbered_lines, require_file
-from support.messages import log
+from reasoned_plumbing.arrays import Lookup, hashes, load_array, save_arrays, save_lookup
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import format_suffix, numbered_lines, require_file
+from reasoned_plumbing.messages import log
 
 DIMENSION = 100
 MAX_WORDS = 400_000

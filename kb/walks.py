@@ -12,8 +12,8 @@ import numpy as np
 from kb.graph import Graph, Links
 from kb.linking import link
 from kb.triples import Triple
-from support.errors import UserError
-from support.jit import inlined, kernel
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.jit import inlined, kernel
 
 MAX_EDGES = 4
 DENIED = MAX_EDGES  # the kinds of path are the four lengths and this one: a single negated edge

@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 
 from kb.triples import OPAQUE_PREFIXES
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 CACHED_WORDS = 1 << 19
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:\+\+?|#)?")

@@ -4,12 +4,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pipeline import options
+from pipeline.core.rounds import EFFORTS
+from pipeline.engine import options
 from pipeline.questions import typed_question
-from pipeline.rounds import EFFORTS
-from support import command
-from support.devices import add_device
-from support.messages import log, progress
+from reasoned_plumbing import command
+from reasoned_plumbing.devices import add_device
+from reasoned_plumbing.messages import log, print_beside, progress
 
 
 def parse_arguments() -> Namespace:
@@ -46,10 +46,10 @@ def main() -> None:
     )
 
     from pipeline.analysis.metrics import Tally
-    from pipeline.analysis.terminal import answer_rows, explanation
-    from pipeline.answering import CHUNK, Pipeline
-    from pipeline.exports import answer_lines
-    from pipeline.output import answer_into
+    from pipeline.engine.pipeline import Pipeline
+    from pipeline.render.exports import answer_lines
+    from pipeline.render.output import answer_into
+    from pipeline.render.terminal import answer_rows, explanation
 
     pipeline = Pipeline.load(
         arguments.knowledge,
@@ -68,10 +68,8 @@ def main() -> None:
     tally = Tally()
     with progress("Answering", "questions", map(tally.add, records), len(questions)) as counted:
         if arguments.explain or (sys.stdout.isatty() and not (arguments.output or arguments.format)):
-            # Writing through the bar draws it, which a single chunk does not need.
-            show = counted.write if len(questions) > CHUNK else print
             for record in counted:
-                show(explanation(record) if arguments.explain else answer_rows(record))
+                print_beside(counted, explanation(record) if arguments.explain else answer_rows(record))
         elif arguments.output:
             for _ in counted:
                 pass

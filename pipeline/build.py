@@ -3,11 +3,11 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from pipeline import options
+from pipeline.engine import options
 from pipeline.models.names import ENCODERS
-from support import command
-from support.devices import add_device
-from support.messages import log
+from reasoned_plumbing import command
+from reasoned_plumbing.devices import add_device
+from reasoned_plumbing.messages import log
 
 
 def main() -> None:
@@ -27,7 +27,7 @@ def main() -> None:
     options.add_ray(parser, "embed")
     arguments = parser.parse_args()
 
-    from pipeline.building import build_knowledge, describe
+    from pipeline.knowledge.building import build_knowledge, describe
 
     knowledge = build_knowledge(
         arguments.out,

@@ -4,8 +4,8 @@ import json
 from argparse import ArgumentParser
 from pathlib import Path
 
-from pipeline import options
-from support import command
+from pipeline.engine import options
+from reasoned_plumbing import command
 
 
 def main() -> None:
@@ -21,8 +21,8 @@ def main() -> None:
 
     from pipeline.analysis.ablation import fuse_again
     from pipeline.analysis.metrics import compare_answers, evaluate_answers
-    from pipeline.analysis.terminal import comparison_line, evaluation_table
-    from pipeline.records import read_answers
+    from pipeline.analysis.saved import read_answers
+    from pipeline.render.terminal import comparison_line, evaluation_table
 
     records = read_answers(arguments.answers)
     if arguments.solvers is not None:

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser
 
-from pipeline.sources import SOURCES, fetch_source
-from support import command
+from pipeline.knowledge.sources import SOURCES, fetch_source
+from reasoned_plumbing import command
 
 
 def main() -> None:

@@ -4,10 +4,10 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
-from pipeline import options
-from support import command
-from support.files import check_output, write_whole
-from support.messages import log
+from pipeline.engine import options
+from reasoned_plumbing import command
+from reasoned_plumbing.files import check_output, write_whole
+from reasoned_plumbing.messages import log
 
 
 def main() -> None:
@@ -20,8 +20,8 @@ def main() -> None:
     if arguments.output:
         check_output(arguments.output, [arguments.questions])
 
-    from pipeline.exports import json_line
-    from pipeline.filtering import as_row, filter_questions
+    from pipeline.learning.infqad import as_row, filter_questions
+    from reasoned_plumbing.lines import json_line
 
     filtered = filter_questions(options.questions_from(arguments.questions, arguments), arguments.knowledge)
     lines = (json_line(as_row(question)) for question in filtered.questions)

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pipeline.prover import Verdict, check_file, options, prove_file
-from support import command
-from support.errors import UserError
-from support.files import check_output, write_whole
-from support.messages import log, progress
+from reasoned_plumbing import command
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import check_output, write_whole
+from reasoned_plumbing.messages import log, progress
 
 
 def parse_arguments() -> Namespace:
@@ -46,8 +46,8 @@ def main() -> None:
 
 
 def _proved(arguments: Namespace, tally: Counter[str]) -> Iterator[str]:
-    from pipeline.exports import json_line
     from pipeline.prover.display import proof_tree
+    from reasoned_plumbing.lines import json_line
 
     as_tree = arguments.tree or (sys.stdout.isatty() and not arguments.output)
     verdicts: Iterator[Verdict] = prove_file(
@@ -59,7 +59,7 @@ def _proved(arguments: Namespace, tally: Counter[str]) -> Iterator[str]:
 
 
 def _checked(arguments: Namespace, tally: Counter[str]) -> Iterator[str]:
-    from pipeline.exports import json_line
+    from reasoned_plumbing.lines import json_line
 
     for name, fault in check_file(arguments.theories, arguments.check, open_world=arguments.open_world):
         tally["faulty" if fault else "valid"] += 1

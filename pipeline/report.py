@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from support import command
-from support.files import SPREADSHEET_ENCODING, check_output, write_whole
+from reasoned_plumbing import command
+from reasoned_plumbing.files import SPREADSHEET_ENCODING, check_output, write_whole
 
 
 def main() -> None:
@@ -18,8 +18,8 @@ def main() -> None:
         check_output(output, filter(None, [arguments.answers, arguments.other]))
 
     from pipeline.analysis.bank import findings_csv
-    from pipeline.analysis.pages import report_html
-    from pipeline.records import read_answers
+    from pipeline.analysis.saved import read_answers
+    from pipeline.render.pages import report_html
 
     page = report_html(read_answers(arguments.answers), arguments.other and read_answers(arguments.other))
     if arguments.output:

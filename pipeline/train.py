@@ -3,9 +3,9 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from pipeline import options
-from support import command
-from support.devices import add_device
+from pipeline.engine import options
+from reasoned_plumbing import command
+from reasoned_plumbing.devices import add_device
 
 
 def main() -> None:
@@ -21,8 +21,8 @@ def main() -> None:
     add_device(parser)
     arguments = parser.parse_args()
 
+    from pipeline.learning.refit import train_knowledge, train_solvers
     from pipeline.questions import Question
-    from pipeline.training import train_knowledge, train_solvers
 
     def read(paths: list[Path]) -> list[Question]:
         return [question for path in paths for question in options.questions_from(path, arguments)]

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from indexes.corpus import markup, office, plain, records, wiki
 from indexes.corpus.paragraph import Paragraph
-from support.errors import UserError
-from support.files import format_suffix, open_text, require_file
-from support.messages import log, some_of
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import format_suffix, open_text, require_file
+from reasoned_plumbing.messages import log, some_of
 
 Reader = Callable[[Path], Iterator[Paragraph]]
 

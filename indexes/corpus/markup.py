@@ -8,7 +8,7 @@ from typing import Any
 from indexes.corpus.paragraph import Paragraph
 from indexes.corpus.plain import unwrap
 from indexes.corpus.tables import describe_rows
-from support.files import open_text
+from reasoned_plumbing.files import open_text
 
 UNREAD = ["head", "script", "style", "template", "noscript", "nav", "svg", "button", "select"]
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}

@@ -10,9 +10,9 @@ from indexes.corpus.paragraph import Paragraph
 from indexes.corpus.plain import unwrap
 from indexes.corpus.tables import describe_rows
 from indexes.sentences import ends_sentence
-from support.errors import UserError
-from support.files import open_bytes
-from support.messages import log, some_of
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import open_bytes
+from reasoned_plumbing.messages import log, some_of
 
 # PDFium puts this where it has joined a word that was hyphenated at a line's end.
 JOINED_HYPHEN = "\ufffe"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from indexes.corpus.paragraph import Paragraph
 from indexes.sentences import CJK, ends_sentence
-from support.files import open_text
+from reasoned_plumbing.files import open_text
 
 LIST_MARK = re.compile(r"(?:[-*+•◦▪‣–]|\(?\d{1,3}[.)])\s+")
 # A word that cannot end a statement.

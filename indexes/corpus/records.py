@@ -5,8 +5,8 @@ from pathlib import Path
 
 from indexes.corpus.paragraph import Paragraph
 from indexes.corpus.plain import unwrap
-from support.errors import UserError
-from support.files import json_lines
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import json_lines
 
 TEXT_FIELDS = ("contents", "text", "content", "body", "passage", "sentence")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
 from indexes.corpus.paragraph import Paragraph
-from support.errors import UserError
-from support.files import numbered_lines, open_bytes
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import numbered_lines, open_bytes
 
 DOC_TITLE = re.compile(r'<doc .*?title="(.*)"')
 HEADING = re.compile(r"(=+)(.*)\1")

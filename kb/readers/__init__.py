@@ -10,8 +10,8 @@ from kb.readers.tables import is_name_table, read_table
 from kb.readers.wordnet import is_wordnet, read_wordnet
 from kb.triples import Triple
 from kb.words import Tokenizer
-from support.errors import UserError
-from support.files import format_suffix, numbered_lines
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import format_suffix, numbered_lines
 
 NOT_DATA = ("readme", "license", "licence", "copying", ".")
 UNREAD_SUFFIXES = {".rdf", ".owl", ".xml", ".json", ".jsonl", ".jsonld", ".xlsx", ".xls", ".zip", ".pdf", ".parquet"}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kb.readers.lines import BadLine, parsed, weight_of
 from kb.triples import Triple, signed
-from support.files import numbered_lines
+from reasoned_plumbing.files import numbered_lines
 
 
 def read_conceptnet(path: Path, language: str) -> Iterator[Triple]:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from support.errors import UserError
-from support.messages import log
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.messages import log
 
 NAMED_BAD_LINES = 10
 GIVE_UP_AFTER = 1000

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from kb.readers.lines import BadLine, parsed
 from kb.triples import CAMEL_HUMP, Triple
-from support.errors import UserError
-from support.files import numbered_lines, open_text
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import numbered_lines, open_text
 
 LABELS = ("label", "prefLabel", "name", "type.object.name")
 CURATED_NAMES = {"type": "IsA", "subClassOf": "IsA", "broader": "IsA", "altLabel": "Synonym", "sameAs": "Synonym"}

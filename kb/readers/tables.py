@@ -11,8 +11,8 @@ from more_itertools import peekable
 
 from kb.readers.lines import BadLine, parsed, weight_of
 from kb.triples import Triple, signed
-from support.errors import UserError
-from support.files import numbered_lines, open_text
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import numbered_lines, open_text
 
 COLUMN_NAMES = (
     ("head", "subject", "start", "from", "node1", "entity1", "arg1", "h", "s", "source"),

@@ -10,8 +10,8 @@ from kb.extraction.clauses import extract_gloss
 from kb.readers.lines import BadLine, parsed
 from kb.triples import Triple
 from kb.words import Tokenizer
-from support.errors import UserError
-from support.files import format_suffix, numbered_lines, open_bytes
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import format_suffix, numbered_lines, open_bytes
 
 DATA_FILES = ("data.noun", "data.verb", "data.adj", "data.adv")
 # Of each pair of opposite pointers, one is enough.

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
+from pipeline.core.contract import solver_of
+from pipeline.core.record import Record
+from pipeline.engine.records import fuse, saved_scores
 from pipeline.fusion.model import Fusion
 from pipeline.fusion.stored import choose_fusion
-from pipeline.knowledge import Knowledge
 from pipeline.models.names import DEFAULT_READER
-from pipeline.records import Record, fuse, saved_scores
-from pipeline.solvers.registry import solver_of
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.manifest import Knowledge
 
 
 def fuse_again(

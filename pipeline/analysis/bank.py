@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pipeline.exports import csv_line
-from pipeline.records import Record
+from pipeline.core.record import Record
+from reasoned_plumbing.lines import csv_line
 
 CONFIDENT = 0.8
 KEYWORD_SOLVERS = ("retrieval", "match")

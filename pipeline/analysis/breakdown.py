@@ -10,8 +10,8 @@ import numpy as np
 from pipeline.analysis.bank import examine
 from pipeline.analysis.causes import error_causes
 from pipeline.analysis.metrics import is_right, sole_best
-from pipeline.analysis.statistics import accuracy, confidence_bin
-from pipeline.records import Record
+from pipeline.core.record import Record
+from pipeline.core.statistics import accuracy, confidence_bin
 
 if TYPE_CHECKING:
     import pandas

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from pipeline.analysis.bank import examine
 from pipeline.analysis.metrics import is_right, sole_best
-from pipeline.records import Record
+from pipeline.core.record import Record
 
 GLOBAL_OPTION = re.compile(r"\b(?:all|none|both|neither) of (?:the above|these|them)\b|以上(?:都|均|皆)", re.IGNORECASE)
 MODIFIER = re.compile(

@@ -1,6 +1,7 @@
 """A knowledge folder's graph, for exploring in a notebook."""
 
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -12,11 +13,14 @@ from kb.graph import Graph, edge_records, in_words
 from kb.space import Space
 from kb.triples import Triple
 from kb.walks import paths_between
-from pipeline.analysis.pages import Picture, paths_html
-from pipeline.knowledge import Knowledge
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.manifest import Knowledge
 
 ENTITY, RELATION = rdflib.Namespace("urn:entity:"), rdflib.Namespace("urn:relation:")
+
+
+class Paths(list[dict[str, Any]]):
+    """Jupyter draws these."""
 
 
 class GraphView:
@@ -32,9 +36,9 @@ class GraphView:
             [self.graph.triple(n) for n in self._edges_at([self._node(term)])], columns=Triple._fields
         )
 
-    def paths(self, start: str, end: str, limit: int = 5) -> Picture:
+    def paths(self, start: str, end: str, limit: int = 5) -> Paths:
         found = paths_between(self.graph, start, end, limit)
-        return Picture(paths_html([{"text": in_words(walked), "edges": edge_records(walked)} for _, walked in found]))
+        return Paths({"text": in_words(walked), "edges": edge_records(walked)} for _, walked in found)
 
     def formulas(self) -> pandas.DataFrame:
         stored = "formulas" in self.knowledge

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.analysis.statistics import accuracy, calibration_error, mcnemar, paired_interval
-from pipeline.records import Record
-from support.errors import UserError
+from pipeline.core.record import Record
+from pipeline.core.statistics import accuracy, calibration_error, mcnemar, paired_interval, percent
+from reasoned_plumbing.errors import UserError
 
 
 def is_right(record: Record) -> bool:
@@ -31,11 +31,6 @@ def credit(scores: Mapping[str, float] | None, key: str, options: int) -> float:
         return 1 / options
     best = best_options(scores)
     return (key in best) / len(best)
-
-
-def percent(figure: Mapping[str, Any]) -> str:
-    low, high = figure["interval"]
-    return f"{figure['accuracy']:.1%} ({100 * low:.1f} to {100 * high:.1f})"
 
 
 @dataclass

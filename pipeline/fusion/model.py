@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.solvers.match import states_an_answer
-from pipeline.solvers.registry import solver_of
+from pipeline.core.contract import solver_of
+from pipeline.evidence.overlap import states_an_answer
 
 Scores = Mapping[str, Sequence[float] | None]
 """By column: a score per option, or None where it abstained. A column that was not run is absent."""
@@ -28,7 +28,7 @@ UNFITTED_WEIGHT = 0.5
 class Fusion:
     reader: str
     weights: dict[str, dict[str, list[float]]]
-    """By column and then by circumstance: the weights of the centred and of the standardised scores."""
+    """By column and then by condition: the weights of the centred and of the standardised scores."""
 
     def covers(self, columns: Sequence[str], reader: str) -> bool:
         """Whether it was fitted for these columns, so that its probabilities are calibrated."""
@@ -57,7 +57,7 @@ class Fusion:
     def _slope(self, column: str, scores: Scores, spread: float) -> float:
         if column not in self.weights:
             return UNFITTED_WEIGHT / spread
-        terms = [self.weights[column].get(name, (0, 0)) for name in circumstances(column, scores)]
+        terms = [self.weights[column].get(name, (0, 0)) for name in conditions(column, scores)]
         return max(sum(plain + standard / spread for plain, standard in terms), LEAST_WEIGHT / spread)
 
 
@@ -78,7 +78,7 @@ def normalise(scores: Scores) -> dict[str, tuple[np.ndarray, float]]:
     return normalised
 
 
-def circumstances(column: str, scores: Scores) -> list[str]:
+def conditions(column: str, scores: Scores) -> list[str]:
     states = (
         f"{name} {'abstained' if values is None else 'scored'}" for name, values in scores.items() if name != column
     )

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from pipeline.fusion.model import Fusion
-from pipeline.knowledge import Knowledge
 from pipeline.models.names import LIGHT_READER
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.manifest import Knowledge
 
 DEFAULTS = Path(__file__).with_name("defaults.json")
 PART, FILE = "fusion", "fusions.json"

@@ -9,7 +9,7 @@ import torch
 from pipeline.models import hub, stock
 from pipeline.models.int8 import bert
 from pipeline.models.int8.conversion import can_convert
-from support.devices import choose_device
+from reasoned_plumbing.devices import choose_device
 
 # The length that the sentence-transformers models were published with.
 MOST_TOKENS = 256

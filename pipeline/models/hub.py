@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pipeline.models.names import DEFAULT_READER, LIGHT_READER
-from support.errors import UserError
-from support.messages import log
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.messages import log
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

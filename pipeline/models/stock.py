@@ -8,12 +8,12 @@ from typing import Any
 import torch
 
 from pipeline.models.batching import Item, Result, map_batches
-from support.devices import FULL_CARD, card_bytes, needing_room
-from support.errors import UserError
+from reasoned_plumbing.devices import FULL_GPU, gpu_bytes, needing_room
+from reasoned_plumbing.errors import UserError
 
 CPU_BATCH_TOKENS = 2048
 # Enough for a token's attention scores in a long prompt, or for its logits in a large vocabulary.
-CARD_BYTES_PER_TOKEN = 1 << 20
+GPU_BYTES_PER_TOKEN = 1 << 20
 
 
 def choose_dtype(device: torch.device) -> torch.dtype:
@@ -33,14 +33,14 @@ def load_model(auto_class: str, folder: Path, device: torch.device, dtype: torch
 
 
 def run_batches(model: Any, run: Callable[[list[Item]], Sequence[Result]], items: Sequence[Item]) -> list[Result]:
-    """One result per item. A batch that a card has no room for after all, as when it is shared, is run in halves."""
+    """One result per item. A batch that a GPU has no room for after all, as when it is shared, is run in halves."""
 
     def run_or_halve(batch: list[Item]) -> list[Result]:
         # The halves wait until the error is gone, because its traceback holds the tensors.
         with suppress(torch.OutOfMemoryError):
             return list(run(batch))
         if len(batch) == 1:
-            raise UserError(FULL_CARD)
+            raise UserError(FULL_GPU)
         return run_or_halve(batch[: len(batch) // 2]) + run_or_halve(batch[len(batch) // 2 :])
 
     return map_batches(run_or_halve, items, _batch_tokens(model), threaded=False)
@@ -49,7 +49,7 @@ def run_batches(model: Any, run: Callable[[list[Item]], Sequence[Result]], items
 def _batch_tokens(model: Any) -> int:
     if model.device.type == "cpu":
         return CPU_BATCH_TOKENS
-    return (card_bytes(model.device) - model.get_memory_footprint()) // CARD_BYTES_PER_TOKEN
+    return (gpu_bytes(model.device) - model.get_memory_footprint()) // GPU_BYTES_PER_TOKEN
 
 
 def load_tokenizer(folder: Path) -> Any:

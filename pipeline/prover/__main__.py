@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pipeline.prover import options
 from pipeline.prover.neural.recipe import ABLATIONS, Recipe
-from support import command
-from support.devices import add_device
-from support.files import check_output
-from support.messages import log
+from reasoned_plumbing import command
+from reasoned_plumbing.devices import add_device
+from reasoned_plumbing.files import check_output
+from reasoned_plumbing.messages import log
 
 
 def parse_arguments() -> Namespace:
@@ -42,7 +42,9 @@ def parse_arguments() -> Namespace:
     evaluating = commands.add_parser("evaluate", help="PRover's five metrics, by depth")
     evaluating.add_argument("split", type=Path, metavar="SPLIT.jsonl", help="with meta-SPLIT.jsonl beside it")
     evaluating.add_argument("proofs", type=Path, nargs="?", metavar="PROOFS.jsonl", help="default: prove the split now")
-    evaluating.add_argument("--text-only", action="store_true", help="ignore the order of the rules before shuffling")
+    evaluating.add_argument(
+        "--text-only", action="store_true", help="no effect: proofs always come from the text alone"
+    )
     evaluating.add_argument("--json", action="store_true", help="print one JSON object")
     options.add_method(evaluating)
     evaluating.set_defaults(run=evaluate)
@@ -103,7 +105,7 @@ def evaluate(arguments: Namespace) -> None:
     from pipeline.prover.metrics import evaluate_proofs, metrics_table
 
     settings = options.method_settings(arguments)
-    figures = evaluate_proofs(arguments.split, arguments.proofs, text_only=arguments.text_only, **settings)
+    figures = evaluate_proofs(arguments.split, arguments.proofs, **settings)
     print(json.dumps(figures) if arguments.json else metrics_table(figures))
 
 

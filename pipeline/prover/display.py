@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pipeline.analysis.terminal import printable
+from reasoned_plumbing.lines import printable
 
 # Deeper steps are indented no further, or a long chain would take a quadratic amount of text.
 MAX_INDENT = 72

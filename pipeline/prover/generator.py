@@ -11,9 +11,9 @@ from pipeline.prover import proofs
 from pipeline.prover.logic import SLOT, Clause, Literal
 from pipeline.prover.phrasing import draw_vocabulary, phrased, sentence
 from pipeline.prover.puzzles import SOMEONE, Asked, Puzzle, draw_puzzle
-from support.errors import UserError
-from support.files import check_output, replacing
-from support.messages import progress
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import check_output, replacing
+from reasoned_plumbing.messages import progress
 
 MAX_DEPTH = 20
 # A theory with more proofs of one statement is passed over, so that every list of gold proofs is complete.

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from pipeline.prover.inputs import Problem, problem_from
 from pipeline.prover.proofs import NAF, Graph, Node
-from support.errors import UserError
-from support.files import json_lines, numbered_lines
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import json_lines, numbered_lines
 
 
 class Gold(NamedTuple):

@@ -6,15 +6,14 @@ from typing import Any, NamedTuple
 
 from pipeline.prover.english.sentences import split_sentences
 from pipeline.prover.proofs import Graph
-from support.errors import UserError
-from support.files import format_suffix, json_lines, numbered_lines, open_text
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import format_suffix, json_lines, numbered_lines, open_text
 
 
 class Problem(NamedTuple):
     id: str
     sentences: list[str]
     statements: list[tuple[str, str]]  # id and text
-    ranks: Sequence[int] = ()  # each sentence's number before the context was shuffled, where the file says
 
 
 class Prediction(NamedTuple):
@@ -49,9 +48,7 @@ def problem_from(row: dict[str, Any], default_id: str, statements: Sequence[str]
     if not isinstance(context, list) or not all(isinstance(sentence, str) for sentence in context):
         raise ValueError('it has no "context" text; give the facts and rules in that field.')
     asked = _numbered(name, statements) if statements else _questions(name, row.get("questions"))
-    ranks = row["meta"].get("sentenceScramble") if isinstance(row.get("meta"), dict) else None
-    is_ranked = isinstance(ranks, list) and [type(rank) for rank in ranks] == [int] * len(context)
-    return Problem(name, context, asked, ranks if ranks and is_ranked else ())
+    return Problem(name, context, asked)
 
 
 def _questions(name: str, questions: Any) -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ from pipeline.prover.neural.recipe import CHECKPOINT, DECODER_NAMES
 from pipeline.prover.paraphrase.reader import WEIGHTS
 from pipeline.prover.proving import prove_exactly, sentences_of
 from pipeline.prover.verdicts import NOT_DERIVABLE, PREDICTED, UNANSWERED, Verdict
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 METHODS = ("auto", "exact", "prover")
 # Each is left out in turn, and the whole theory is read again.
@@ -86,7 +86,7 @@ class Method:
             )
         verdicts = plain.prove(problem)
         others = [
-            plain.prove(problem._replace(sentences=[*sentences[:n], *sentences[n + 1 :]], ranks=()))
+            plain.prove(problem._replace(sentences=[*sentences[:n], *sentences[n + 1 :]]))
             for n in range(len(sentences))
         ]
         for position, verdict in enumerate(verdicts):

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from pipeline.analysis.metrics import percent
-from pipeline.analysis.statistics import accuracy
+from pipeline.core.statistics import accuracy, percent
 from pipeline.prover.gold import Gold, read_examples
 from pipeline.prover.inputs import Prediction, read_predictions
 from pipeline.prover.methods import Method
-from support.errors import UserError
-from support.messages import progress
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.messages import progress
 
 METRICS = ("QA", "NA", "EA", "PA", "FA")
 
@@ -51,17 +50,14 @@ def summarise(pairs: Iterable[tuple[Prediction, Gold]]) -> dict[str, Any]:
     }
 
 
-def evaluate_proofs(
-    split: str | Path, proofs: str | Path | None = None, *, text_only: bool = False, **settings: Any
-) -> dict[str, Any]:
-    """Measures saved proofs, or new ones. With `text_only`, the reasoner does not learn the rules' original order."""
+def evaluate_proofs(split: str | Path, proofs: str | Path | None = None, **settings: Any) -> dict[str, Any]:
+    """Measures saved proofs, or new ones."""
     saved = read_predictions(Path(proofs)) if proofs else None
 
     def pairs() -> Iterator[tuple[Prediction, Gold]]:
         for problem, gold in progress("Evaluating", "theories", read_examples(Path(split))):
             if saved is None:
-                given = problem._replace(ranks=()) if text_only else problem
-                verdicts = Method(open_world="-OWA-" in problem.id, **settings).prove(given)
+                verdicts = Method(open_world="-OWA-" in problem.id, **settings).prove(problem)
                 yield from zip((Prediction(v.answer, v.graph, v.verified) for v in verdicts), gold, strict=True)
             elif missing := [name for name, _ in problem.statements if name not in saved]:
                 raise UserError(f"{proofs} has no record for {missing[0]}; make it from {split} with pipeline.prove.")

@@ -8,7 +8,7 @@ from typing import Any
 from pipeline.prover.methods import METHODS, Method
 from pipeline.prover.neural.recipe import CHECKPOINT, DECODER_NAMES
 from pipeline.prover.paraphrase.reader import WEIGHTS
-from support.devices import add_device
+from reasoned_plumbing.devices import add_device
 
 
 def add_checkpoint(parser: ArgumentParser) -> None:

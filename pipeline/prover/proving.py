@@ -9,7 +9,7 @@ from typing import Any
 
 from pipeline.prover import checker, proofs
 from pipeline.prover.chaining import MAX_STEPS, TooLarge
-from pipeline.prover.english.meaning import Reading
+from pipeline.prover.english.meaning import Interpretation
 from pipeline.prover.english.sentences import split_sentences
 from pipeline.prover.english.wording import worded, worded_clause
 from pipeline.prover.inputs import Prediction, Problem, read_predictions, read_problems
@@ -27,7 +27,7 @@ from pipeline.prover.verdicts import (
     UNKNOWN,
     Verdict,
 )
-from support.files import require_file
+from reasoned_plumbing.files import require_file
 
 MAX_NAMED = 10
 
@@ -35,9 +35,7 @@ MAX_NAMED = 10
 def prove_exactly(problem: Problem, open_world: bool, model: Path | None) -> list[Verdict]:
     if model:
         require_file(Path(model))
-    judge = _Judge(
-        Theory(problem.sentences, [text for _, text in problem.statements], model, problem.ranks), open_world
-    )
+    judge = _Judge(Theory(problem.sentences, [text for _, text in problem.statements], model), open_world)
     return [judge.verdict(position, name, text) for position, (name, text) in enumerate(problem.statements)]
 
 
@@ -111,7 +109,7 @@ class _Judge:
         if not theory.sentences:
             self.notes.append("the theory has no sentences")
 
-    def world(self, reading: Reading) -> _World:
+    def world(self, reading: Interpretation) -> _World:
         """A general statement is proved of a typical member, which exists for that statement alone."""
         key = reading.member, reading.assumptions
         if key not in self.worlds:
@@ -147,7 +145,7 @@ class _Judge:
             return f"the answer is {verdict.answer}, not {prediction.answer}"
         return checker.fault(self.world(reading).model, reading.goal.positive, prediction.graph)
 
-    def _decide(self, text: str, reading: Reading) -> Verdict:
+    def _decide(self, text: str, reading: Interpretation) -> Verdict:
         assert reading.goal is not None
         world, goal = self.world(reading), reading.goal
         model, atom = world.model, goal.positive
@@ -177,7 +175,7 @@ class _Judge:
             answer = UNKNOWN if self.open_world else answer
         return Verdict(text, answer, UNDEFINED if truth is None else status, notes=notes, steps=steps)
 
-    def _exception(self, world: _World, reading: Reading) -> str | None:
+    def _exception(self, world: _World, reading: Interpretation) -> str | None:
         """Named members that differ from the typical one: a penguin among birds, or all dogs happening to be brown."""
         assert reading.goal is not None
         model, member = world.model, reading.member

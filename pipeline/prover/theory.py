@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.prover.english.assembly import assemble
-from pipeline.prover.english.meaning import Reading, merged
+from pipeline.prover.english.meaning import Interpretation, merged
 from pipeline.prover.english.reading import read
 from pipeline.prover.english.sentences import independent_parts
 from pipeline.prover.english.wording import worded_clause
@@ -35,7 +35,7 @@ class Theory:
 
     The statements are read with the theory, because they add to its entities and its vocabulary. `model` is the
     paraphrase model's weights, or None for the grammar alone. Of equally deep failure chains, the one with the earlier
-    rules is shown: `ranks` says which sentences those are, if the sentences were shuffled.
+    rules is shown.
     """
 
     def __init__(
@@ -43,7 +43,6 @@ class Theory:
         sentences: Sequence[str],
         statements: Sequence[str],
         model: Path | None = WEIGHTS,
-        ranks: Sequence[int] = (),
     ) -> None:
         self.sentences = sentences
         owners, pieces = [], []
@@ -57,7 +56,7 @@ class Theory:
         self.unread_statements = {n: outcome for n, outcome in enumerate(asked) if isinstance(outcome, str)}
 
         reasons = {owner: outcome for owner, outcome in zip(owners, outcomes, strict=False) if isinstance(outcome, str)}
-        readings: list[Reading | None] = [None] * len(sentences)
+        readings: list[Interpretation | None] = [None] * len(sentences)
         for owner, outcome in zip(owners, outcomes, strict=False):
             if not isinstance(outcome, str) and owner not in reasons:
                 readings[owner] = merged(earlier, outcome) if (earlier := readings[owner]) else outcome
@@ -68,8 +67,6 @@ class Theory:
                 reasons.setdefault(position, "it is worded as freely as the sentences around it")
 
         self.clauses, self.domain, self.statements, doubts = assemble(readings, goals)
-        if ranks:
-            self.clauses.sort(key=lambda clause: ranks[clause.sentence] if clause.sentence >= 0 else 0)
         reasons.update({position: "; ".join(texts) for position, texts in doubts.items() if texts})
         self.troubles = [Trouble(n, sentences[n], reasons[n], self.read_by[n]) for n in sorted(reasons)]
         self._wordings: dict[int, str] = {}

@@ -65,11 +65,6 @@ class Verdict:
         facts = {"statement": self.statement, "status": self.status, "verified": self.verified}
         return {"sentences": sentences} | proof | facts
 
-    def _repr_html_(self) -> str:
-        from pipeline.analysis.pages import proof_html
-
-        return proof_html(self.as_evidence())
-
     def record(self) -> dict[str, Any]:
         return {
             "id": self.id,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipeline.questions.rows import Row
-from support.files import numbered_lines
+from reasoned_plumbing.files import numbered_lines
 
 OPTION = re.compile(r"\(?([A-Za-z])[.)]\s*(.*)")
 ANSWER = re.compile(r"answer\s*:\s*(.*)", re.IGNORECASE)

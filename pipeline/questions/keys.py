@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 from pipeline.questions.layouts import Draft
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 DECORATED_LABEL = re.compile(r"(?:(?:option|choice|answer)[ _]?)?[(（]?(\w+?)(?:\.0)?[.)）]?", re.IGNORECASE)
 WHOLE_NUMBER = re.compile(r"([0-9]{1,2})(?:\.0+)?")

@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from pipeline.core.question import LONGEST_STEM, Question
 from pipeline.questions import rows
 from pipeline.questions.inline import split_inline, strip_labels
-from pipeline.questions.question import LONGEST_STEM, Question
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 
 class Draft(NamedTuple):

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.questions.rows import STEM, Row, plain_name
-from support.errors import UserError
-from support.files import json_object, numbered_lines, open_bytes, open_text
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import json_object, numbered_lines, open_bytes, open_text
 
 
 class _TypedNumber(float):

@@ -9,19 +9,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pipeline.core.question import Question
 from pipeline.questions.aiken import looks_like_aiken, read_aiken
 from pipeline.questions.keys import KINDS, KeySurvey, key_label
 from pipeline.questions.layouts import Draft, make_draft
 from pipeline.questions.objects import read_json, read_parquet
-from pipeline.questions.question import Question
 from pipeline.questions.rows import Row
 from pipeline.questions.tables import read_delimited
 from pipeline.questions.workbook import read_workbook
-from support.errors import UserError
-from support.files import format_suffix, numbered_lines, open_bytes
-from support.messages import log
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import format_suffix, numbered_lines, open_bytes
+from reasoned_plumbing.messages import log
 
-Questions = str | Path | Iterable[Question | Mapping[str, Any]]
+Questions = str | Path | Question | Mapping[str, Any] | Iterable[Question | Mapping[str, Any]]
 
 STANDARD_INPUT = "-"
 SKIPS_SHOWN = 10
@@ -105,7 +105,7 @@ def typed_question(stem: str, *options: str) -> QuestionSet:
 def as_questions(questions: Questions) -> Iterator[Question]:
     if isinstance(questions, str | Path):
         return iter(read_questions(questions))
-    items = iter(questions)
+    items = iter([questions] if isinstance(questions, Question | Mapping) else questions)
     if (first := next(items, None)) is None:
         return iter([])
     if isinstance(first, Question):

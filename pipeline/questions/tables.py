@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pipeline.questions.inline import split_inline
 from pipeline.questions.rows import KEY, ONE_OPTION, STEM, Row, plain_name
-from support.errors import UserError
-from support.files import open_text
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import open_text
 
 Cells = tuple[str, list[str]]
 """A row's place and its cells."""

@@ -12,9 +12,9 @@ from zipfile import BadZipFile
 
 from pipeline.questions.rows import DateCell, Row
 from pipeline.questions.tables import table_rows
-from support.errors import UserError
-from support.files import open_bytes
-from support.messages import log
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import open_bytes
+from reasoned_plumbing.messages import log
 
 NUMBER_FORMAT = re.compile(r"(?P<before>[^#0]*)(?P<whole>[#0,]+)(?:\.(?P<decimals>0+))?(?P<after>[^#0?]*)")
 # Colours, locales, padding, and the marks around literal text.

@@ -1,8 +1,8 @@
 """Retrieval by meaning."""
 
 from kb.words import mostly_chinese
-from pipeline.solvers.contract import Batch, Opinion
-from pipeline.solvers.search import dense_hits, opinion_from_hits
+from pipeline.core.contract import Batch, Opinion
+from pipeline.evidence.search import dense_hits, opinion_from_hits
 
 
 class DenseSolver:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kb.triples import relation_words
 from kb.words import mostly_chinese
-from pipeline.resources import Resources
-from pipeline.solvers.candidates import Candidates, candidates, text_of
-from pipeline.solvers.contract import Batch, Opinion
-from pipeline.solvers.graph import GRAPH_PARTS, logic_paths
-from pipeline.solvers.prompt import fitting
-from pipeline.solvers.selection import strength_for_options
+from pipeline.core.contract import Batch, Opinion
+from pipeline.core.resources import Resources
+from pipeline.evidence.candidates import Candidates, candidates, text_of
+from pipeline.evidence.selection import strength_for_options
+from pipeline.readers.prompt import fitting
+from pipeline.solvers.graph.solver import GRAPH_PARTS, logic_paths
 
 if TYPE_CHECKING:
     from pipeline.prover.neural.network import Prover, Scored
@@ -38,12 +38,12 @@ class ProofSolver:
         wanted = [range(len(question.options)) for question in batch.questions]
         return [_opinion(attempts) for attempts in _attempts(batch, wanted)]
 
-    def prove(self, batch: Batch, options: Sequence[int]) -> list[dict[str, Any] | None]:
+    def explain(self, batch: Batch, answers: Sequence[int]) -> list[dict[str, Any] | None]:
         """The predicted proof of one option of each question, where there is one."""
         return [
             _as_evidence(attempt) | {"option": question.labels[option]} if attempt and attempt.has_leaves else None
             for question, option, [attempt] in zip(
-                batch.questions, options, _attempts(batch, [[option] for option in options]), strict=True
+                batch.questions, answers, _attempts(batch, [[answer] for answer in answers]), strict=True
             )
         ]
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pipeline.core.contract import Batch, Opinion
+from pipeline.core.rounds import Round
+from pipeline.evidence import own_passage, selection
+from pipeline.evidence.candidates import Candidates, Excerpt, candidates
+from pipeline.evidence.overlap import states_an_answer
 from pipeline.questions import Question
-from pipeline.rounds import Round
-from pipeline.solvers import own_passage, selection
-from pipeline.solvers.candidates import Candidates, Excerpt, candidates
-from pipeline.solvers.contract import Batch, Opinion
-from pipeline.solvers.match import states_an_answer
-from pipeline.solvers.prompt import Order, Prompt, make_prompt, option_order
+from pipeline.readers.prompt import Order, Prompt, make_prompt, option_order
 
 # Past this share of characters without a token, the question is in a script that the model cannot read.
 MOST_UNKNOWN = 0.3
@@ -41,7 +41,7 @@ class Reading:
         if model.unknown_share(" ".join([question.stem, *question.options])) > MOST_UNKNOWN:
             return None
         # What the model believes gets no vote against what the user's knowledge says.
-        if self.select is None and found and states_an_answer(found.ties.max(axis=1, initial=0).tolist()):
+        if self.select is None and found and states_an_answer(found.overlaps.max(axis=1, initial=0).tolist()):
             return None
         excerpts = self.select(found) if self.select and found and not _own_passage_answers(found) else []
         order = option_order(question, self.order)
@@ -60,7 +60,7 @@ READINGS = {
 def _own_passage_answers(found: Candidates) -> bool:
     """The corpus could then only distract from it, or contradict it."""
     is_own = np.array([excerpt[0].source == own_passage.SOURCE for excerpt in found.excerpts], bool)
-    return states_an_answer(found.ties[:, is_own].max(axis=1, initial=0).tolist())
+    return states_an_answer(found.overlaps[:, is_own].max(axis=1, initial=0).tolist())
 
 
 def _opinion(prompt: Prompt, letter_logits: np.ndarray) -> Opinion:

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pipeline.knowledge import Knowledge
-from pipeline.rounds import Round
-from pipeline.solvers.contract import Solver
+from pipeline.core.contract import Solver, solver_of
+from pipeline.core.rounds import Round
 from pipeline.solvers.dense import DenseSolver
-from pipeline.solvers.graph import BASELINES, GRAPH_PARTS, JOINT, GraphSolver
+from pipeline.solvers.graph.solver import BASELINES, GRAPH_PARTS, JOINT, GraphSolver
 from pipeline.solvers.match import MatchSolver
 from pipeline.solvers.proof import ProofSolver
 from pipeline.solvers.reader import READINGS
 from pipeline.solvers.retrieval import RetrievalSolver
 from pipeline.solvers.rules import RulesSolver
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.manifest import Knowledge
 
 
 @dataclass(frozen=True)
@@ -35,24 +35,54 @@ COLUMNS: dict[str, Column] = {
     "proof": Column(ProofSolver(), Round.STILL_DOUBTFUL, needs=["lucene"]),
     **{f"reader:{name}": Column(reading, reading.round, reading.needs) for name, reading in READINGS.items()},
 }
+BUILT_IN = frozenset(map(solver_of, COLUMNS))
+
+Solvers = str | Solver | Sequence[str | Solver]
+"""Names, perhaps in one string with commas, or objects with a `solve` method."""
 
 
 def register_solver(name: str, solver: Solver, *, doubtful_only: bool = False, default: bool = True) -> None:
-    """Adds a solver for the pipelines that are loaded from now on."""
-    if not name.replace("-", "_").isidentifier() or name in solver_names():
-        raise UserError(f"the solver name {name!r} is taken or is not one word; choose another.")
+    """Adds a solver for the pipelines that are loaded from now on. It replaces an earlier one of your own."""
+    _check_name(name)
     COLUMNS[name] = Column(solver, Round.DOUBTFUL if doubtful_only else Round.CHEAP, default=default)
-
-
-def solver_of(column: str) -> str:
-    return column.partition(":")[0]
 
 
 def solver_names() -> list[str]:
     return list(dict.fromkeys(map(solver_of, COLUMNS)))
 
 
-def choose_columns(solvers: Sequence[str] | None, knowledge: Knowledge) -> dict[str, Column]:
+def split_solvers(solvers: Solvers | None) -> tuple[list[str] | None, dict[str, Column]]:
+    """The names, and a column for each object. An object goes by its `name`, or else by that of its class."""
+    if solvers is None:
+        return None, {}
+    if isinstance(solvers, str):
+        return [name.strip() for name in solvers.split(",")], {}
+    names, objects = [], {}
+    for solver in [solvers] if isinstance(solvers, Solver) else solvers:
+        if isinstance(solver, str):
+            names.append(solver)
+            continue
+        if isinstance(solver, type) or not isinstance(solver, Solver):
+            raise UserError(f"{solver!r} is no solver; give a name, or an object with a solve method.")
+        name = getattr(solver, "name", type(solver).__name__)
+        _check_name(name)
+        if name in objects:
+            raise UserError(f"two solvers are called {name}; give each a name attribute of its own.")
+        objects[name] = Column(solver)
+    return names, objects
+
+
+def _check_name(name: str) -> None:
+    if not name.replace("-", "_").isidentifier() or name in BUILT_IN:
+        raise UserError(f"the solver name {name!r} is taken or is not one word; choose another.")
+
+
+def choose_columns(solvers: Solvers | None, knowledge: Knowledge) -> dict[str, Column]:
+    names, objects = split_solvers(solvers)
+    return objects if objects and not names else _named_columns(names, knowledge) | objects
+
+
+def _named_columns(solvers: Sequence[str] | None, knowledge: Knowledge) -> dict[str, Column]:
     """The named solvers' columns; with no names, those of each default solver that the knowledge allows."""
     usable = {name: column for name, column in COLUMNS.items() if all(part in knowledge for part in column.needs)}
     if solvers is None:

@@ -1,7 +1,7 @@
 """The Lucene solver of the virtual-hypothesis paper."""
 
-from pipeline.solvers.contract import Batch, Opinion
-from pipeline.solvers.search import lexical_hits, opinion_from_hits
+from pipeline.core.contract import Batch, Opinion
+from pipeline.evidence.search import lexical_hits, opinion_from_hits
 
 
 class RetrievalSolver:

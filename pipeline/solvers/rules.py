@@ -1,7 +1,7 @@
 """Proves the options of a question whose own passage is a rule-base."""
 
+from pipeline.core.contract import Batch, Opinion
 from pipeline.questions import Question
-from pipeline.solvers.contract import Batch, Opinion
 
 
 class RulesSolver:

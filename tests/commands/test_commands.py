@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from pipeline.analysis.terminal import answer_rows
 from pipeline.models.names import LIGHT_READER
-from support.folders import HOME_VARIABLE
+from pipeline.render.terminal import answer_rows
+from reasoned_plumbing.folders import HOME_VARIABLE
 
 EXAMPLES = "examples/questions.jsonl"
 

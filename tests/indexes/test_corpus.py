@@ -9,7 +9,7 @@ import pytest
 from indexes.corpus.documents import find_documents
 from indexes.sentences import split_sentences
 from indexes.store import SentenceStore, write_store
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 FIRST, SECOND = "Zorbits eat copper.", "Quillets sleep in moss."
 

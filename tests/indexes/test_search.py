@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from indexes import approximate, card, dense, journal, lucene
+from indexes import approximate, dense, gpu, journal, lucene
 from indexes.corpus.documents import find_documents
 from indexes.dense import DenseIndex, write_dense
 from indexes.lucene import LuceneIndex, write_lucene
@@ -109,7 +109,7 @@ def store_of(folder, numbers):
 def test_an_interrupted_reading_goes_on_and_keeps_the_first_of_each_sentence(tmp_path, monkeypatch):
     monkeypatch.setattr(journal, "PARAGRAPHS_AT_ONCE", 7)
     monkeypatch.setattr(journal, "SECONDS_PER_CHECKPOINT", 0)
-    monkeypatch.setattr("support.arrays.NUMBERS_AT_ONCE", 16)
+    monkeypatch.setattr("reasoned_plumbing.arrays.NUMBERS_AT_ONCE", 16)
     generator, expected, split, splits = random.Random(0), {}, journal.split_sentences, []
     for name in "abc":
         lines = [f"This is {generator.choice(['fact', 'FACT'])} {generator.randrange(90)}." for _ in range(50)]
@@ -145,17 +145,17 @@ def test_dense_search_agrees_with_brute_force(tmp_path, size):
         assert [hit.score for hit in hits] == pytest.approx([cosines[hit.row] for hit in hits], abs=0.004)
 
 
-def test_a_card_finds_what_the_cpu_finds(tmp_path, monkeypatch, some_card):
+def test_a_gpu_finds_what_the_cpu_finds(tmp_path, monkeypatch, some_gpu):
     store = store_of(tmp_path / "store", range(3000))
     write_dense(tmp_path, store, by_rows(store, Encoder()), WIDTH, None)
     queries = Encoder()([f"query {number}" for number in range(21)])
     expected = DenseIndex(tmp_path).search(queries, 5)
-    monkeypatch.setattr(dense, "card_for", lambda _: some_card)
-    monkeypatch.setattr(card, "ROWS_PER_COPY", 700)
+    monkeypatch.setattr(dense, "gpu_for", lambda _: some_gpu)
+    monkeypatch.setattr(gpu, "ROWS_PER_COPY", 700)
     for memory, is_held in (1 << 22, True), (1 << 20, False):
-        monkeypatch.setattr(card, "card_bytes", lambda _, memory=memory: memory)
+        monkeypatch.setattr(gpu, "gpu_bytes", lambda _, memory=memory: memory)
         index = DenseIndex(tmp_path, "cuda")
-        assert (index._on_card is not None) == is_held
+        assert (index._on_gpu is not None) == is_held
         assert index.search(queries, 5) == expected
 
 
@@ -195,4 +195,4 @@ def test_embedding_reuses_an_earlier_index_and_an_interrupted_one(tmp_path, monk
 def test_terms_and_their_rarity_are_those_of_the_index(tmp_path):
     index = lucene_over(tmp_path, ["Metals conduct heat.", "A metal shines.", "Rubber is soft."])
     assert index.terms(["The METALS conducted", "", "of 0ENDOFTEXT0"]) == [{"metal", "conduct"}, set(), set()]
-    assert [index.rarity(term) for term in ("metal", "rubber")] == pytest.approx([math.log(4 / 2.5), math.log(4 / 1.5)])
+    assert [index.idf(term) for term in ("metal", "rubber")] == pytest.approx([math.log(4 / 2.5), math.log(4 / 1.5)])

@@ -6,7 +6,7 @@ import pytest
 
 from kb.readers import graph_files, read_graph
 from kb.words import tokenizer_for
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 CONCEPTNET = (
     '/a/[1]\t/r/IsA\t/c/en/ice_cream/n/wn/food\t/c/en/food\t{"weight": 2.5}\n'

@@ -10,7 +10,7 @@ from kb.space import write_space
 from kb.triples import Triple
 from kb.vectors import import_vectors, train_vectors
 from kb.words import tokenizer_for
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 
 def test_edges_keep_their_wording_weight_and_source_while_nodes_merge(graph_of):

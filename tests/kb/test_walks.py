@@ -110,10 +110,10 @@ def test_transe_learns_a_composition(families, norm):
 
 
 @pytest.mark.parametrize("norm", [1, 2])
-def test_transe_learns_it_on_a_card(families, norm, monkeypatch, some_card):
-    monkeypatch.setattr(transe, "card_for", lambda _: some_card)
+def test_transe_learns_it_on_a_gpu(families, norm, monkeypatch, some_gpu):
+    monkeypatch.setattr(transe, "gpu_for", lambda _: some_gpu)
     monkeypatch.setattr(transe, "_epoch", None)
-    monkeypatch.setattr(transe_batches, "card_bytes", lambda _: 1 << 30)
+    monkeypatch.setattr(transe_batches, "gpu_bytes", lambda _: 1 << 30)
     monkeypatch.setattr(transe_batches, "FEWEST_BATCHES", 0)
     settings = transe.Settings(32, 16, epochs=80, margin=4, norm=norm)
     assert evaluate_transe(read_dataset(families), "test", settings, "cuda")[0].mrr > 0.6

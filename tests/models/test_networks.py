@@ -7,12 +7,13 @@ import pytest
 import torch
 import transformers
 
-from pipeline.models import encoder, hub, language, stock
+from pipeline.models import encoder, hub, stock
 from pipeline.models.encoder import SentenceEncoder
-from pipeline.models.language import LanguageModel
-from pipeline.models.layouts import LABELLED, TERSE
 from pipeline.models.names import DEFAULT_READER, ENCODERS, LIGHT_READER
-from support.errors import UserError
+from pipeline.readers import language
+from pipeline.readers.language import LanguageModel
+from pipeline.readers.layouts import LABELLED, TERSE
+from reasoned_plumbing.errors import UserError
 
 CAUSAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUESTIONS = [
@@ -61,7 +62,7 @@ def test_each_terse_mark_is_written_as_the_token_that_is_scored(small_reader):
 
 
 @torch.inference_mode()
-def test_causal_letters(monkeypatch):
+def test_a_causal_models_letter_probabilities_are_those_of_transformers(monkeypatch):
     monkeypatch.setattr(stock, "choose_dtype", lambda _: torch.float32)
     folder = hub.locate(CAUSAL)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -91,8 +92,8 @@ def test_sentence_vectors(path):
 
 
 @pytest.mark.parametrize(("gigabytes", "sizes"), [(2, [8] * 4), (5, [32, 16, 8, 8, 16, 8, 8])])
-def test_batches_are_sized_to_the_card_and_halved_if_it_is_full(monkeypatch, gigabytes, sizes):
-    monkeypatch.setattr(stock, "card_bytes", lambda _: gigabytes << 30)
+def test_batches_are_sized_to_the_gpu_and_halved_if_it_is_full(monkeypatch, gigabytes, sizes):
+    monkeypatch.setattr(stock, "gpu_bytes", lambda _: gigabytes << 30)
     model, tried = SimpleNamespace(device=torch.device("cuda"), get_memory_footprint=lambda: 1 << 30), []
 
     def first_tokens(batch):

@@ -10,8 +10,8 @@ from pipeline import UserError
 from pipeline.models import states
 from pipeline.prover import check, prove
 from pipeline.prover.neural.entailments import read_entailments
+from pipeline.prover.neural.examples import generated_examples
 from pipeline.prover.neural.leaves import evaluate_leaves
-from pipeline.prover.neural.lessons import generated_lessons
 from pipeline.prover.neural.network import Prover
 from pipeline.prover.neural.recipe import ABLATIONS, Recipe
 from pipeline.prover.neural.training import Learner, train_prover
@@ -20,21 +20,21 @@ from pipeline.prover.proofs import NAF
 RULES = "Anne is cold. Bob is big. If someone is big then they are red. Cold people are round."
 
 
-def lessons(count, depth):
+def examples(count, depth):
     rng = random.Random(7)
-    return [lesson for number in range(count) for lesson in generated_lessons(rng, depth, number % 3 > 0)]
+    return [example for number in range(count) for example in generated_examples(rng, depth, number % 3 > 0)]
 
 
-def test_generated_lessons_pass_the_checker():
-    for lesson in lessons(15, 3):
-        task = lesson.task
+def test_generated_examples_pass_the_checker():
+    for example in examples(15, 3):
+        task = example.task
         name = {len(task.sentences): NAF}
         proof = {
-            "nodes": [name.get(node, node) for node in lesson.nodes],
-            "edges": [[name.get(node, node) for node in edge] for edge in lesson.edges],
+            "nodes": [name.get(node, node) for node in example.nodes],
+            "edges": [[name.get(node, node) for node in edge] for edge in example.edges],
         }
         assert check(task.sentences, task.statement, proof) is None
-        assert prove(task.sentences, [task.statement], method="exact")[0].answer == lesson.answer
+        assert prove(task.sentences, [task.statement], method="exact")[0].answer == example.answer
 
 
 def test_the_shipped_network_answers_and_proves():
@@ -50,7 +50,7 @@ def test_the_shipped_network_answers_and_proves():
 def test_transformers_agrees_with_the_int8_path(monkeypatch, device):
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("there is no GPU")
-    tasks = [lesson.task for lesson in lessons(10, 1)]
+    tasks = [example.task for example in examples(10, 1)]
     quantised = Prover(device="cpu").score(tasks)
     monkeypatch.setattr(states, "can_convert", lambda *_: False)
     stock = Prover(device=device).score(tasks)
@@ -97,7 +97,7 @@ def test_each_ablation_changes_the_loss(ablation):
         torch.manual_seed(0)
         learner = Learner(Recipe(ablations=ablations), torch.device("cpu"))
         with torch.autocast("cpu", torch.bfloat16), torch.no_grad():
-            return {name: float(loss) for name, loss in learner.losses(lessons(1, 2)).items()}
+            return {name: float(loss) for name, loss in learner.losses(examples(1, 2)).items()}
 
     assert losses(ablation) != losses()
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pipeline.prover import prove_file
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 EXAMPLE = "examples/rules.txt"
 THEORY = {"id": "t", "context": "Bob is big.", "questions": [{"id": "t-1", "text": "Bob is big."}]}
@@ -47,8 +47,13 @@ def test_generate_prove_evaluate(run, tmp_path):
 def test_a_trained_model_is_as_good_as_the_one_that_ships(run, tmp_path, shared_data):
     folder, model = shared_data / "rules" / "pararules", tmp_path / "model.safetensors"
     run("pipeline.prover", "train-paraphrase", folder / "turk-questions-train-mappings.tsv.xz", "-o", model)
-    figures = json.loads(run("pipeline.prover", "evaluate", folder / "dev.jsonl.xz", "--model", model, "--json").stdout)
-    assert figures["all"]["PA"]["accuracy"] > 0.98
+    trained, shipped = (
+        json.loads(run("pipeline.prover", "evaluate", folder / "dev.jsonl.xz", *chosen, "--json").stdout)["all"]
+        for chosen in (["--model", model], [])
+    )
+    assert shipped["PA"]["accuracy"] > 0.98
+    for metric in "QA", "PA":
+        assert trained[metric]["accuracy"] >= shipped[metric]["accuracy"] - 0.005
 
 
 def test_trouble_with_one_theory_does_not_stop_the_run(tmp_path, write_jsonl):

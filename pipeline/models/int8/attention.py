@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from support.jit import kernel
+from reasoned_plumbing.jit import kernel
 
 # A head's width must be a multiple of this.
 LANES = 32

@@ -11,7 +11,7 @@ from pipeline.models.batching import map_batches
 from pipeline.models.int8.attention import LANES, padded_bias, self_attention
 from pipeline.models.int8.conversion import converted
 from pipeline.models.int8.layers import Linear, Weights
-from support.int8.quantise import BLOCK
+from reasoned_plumbing.int8.quantise import BLOCK
 
 BATCH_TOKENS = 512
 LINEAR_LAYERS = {

@@ -11,10 +11,10 @@ from safetensors.numpy import save_file
 from safetensors.torch import load_file
 
 from pipeline.models.int8.layers import Weights
-from support.errors import UserError
-from support.files import replacing
-from support.folders import cache_folder
-from support.int8.product import FLOATS, fastest_product
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import replacing
+from reasoned_plumbing.folders import cache_folder
+from reasoned_plumbing.int8.product import FLOATS, fastest_product
 
 # Raise this when a conversion changes what it writes.
 LAYOUT_VERSION = 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from support.jit import inlined, kernel
+from reasoned_plumbing.jit import inlined, kernel
 
 f32 = np.float32
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.models.int8 import kernels
-from support.int8.product import fastest_product
-from support.int8.quantise import quantise
+from reasoned_plumbing.int8.product import fastest_product
+from reasoned_plumbing.int8.quantise import quantise
 
 Weights = dict[str, np.ndarray]
 

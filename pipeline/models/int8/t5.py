@@ -13,7 +13,7 @@ from pipeline.models.int8.attention import LANES, MASKED, padded_bias, self_atte
 from pipeline.models.int8.conversion import converted
 from pipeline.models.int8.kernels import rms_norm
 from pipeline.models.int8.layers import Linear, Weights
-from support.int8.quantise import BLOCK
+from reasoned_plumbing.int8.quantise import BLOCK
 
 # An encoder batch stays in cache. A decoder batch has few rows of its own, so it is larger, to pay for its weights.
 ENCODER_BATCH_TOKENS = 384

@@ -8,7 +8,7 @@ from pipeline.prover.english import links
 from pipeline.prover.english import vocabulary as v
 from pipeline.prover.english.links import CERTAIN, LIKELY, POSSIBLE, class_name, class_of, entity_key
 from pipeline.prover.english.literals import VARIABLE_LETTERS, possession
-from pipeline.prover.english.meaning import Reading
+from pipeline.prover.english.meaning import Interpretation
 from pipeline.prover.logic import IMPLIED, NOBODY, SLOT, Clause, Literal, constants, is_variable
 
 _VAGUE_CLASSES = {class_of(noun) for noun in v.VAGUE_NOUNS}
@@ -17,11 +17,11 @@ _VAGUE_CLASSES = {class_of(noun) for noun in v.VAGUE_NOUNS}
 class Assembly(NamedTuple):
     clauses: list[Clause]
     domain: list[str]  # the named entities
-    statements: list[Reading | None]  # with their constants spelled as in the clauses
+    statements: list[Interpretation | None]  # with their constants spelled as in the clauses
     doubts: dict[int, list[str]]  # by sentence
 
 
-def assemble(sentences: Sequence[Reading | None], statements: Sequence[Reading | None]) -> Assembly:
+def assemble(sentences: Sequence[Interpretation | None], statements: Sequence[Interpretation | None]) -> Assembly:
     doubts = defaultdict(
         list, {n: list(reading.doubts) for n, reading in enumerate(sentences) if reading and reading.doubts}
     )
@@ -72,7 +72,9 @@ def assemble(sentences: Sequence[Reading | None], statements: Sequence[Reading |
 
 
 def _spelling(
-    sentences: Sequence[Reading | None], statements: Sequence[Reading | None], doubts: dict[int, list[str]]
+    sentences: Sequence[Interpretation | None],
+    statements: Sequence[Interpretation | None],
+    doubts: dict[int, list[str]],
 ) -> dict[str, str]:
     """One spelling for each constant. The stand-in of "has a switch" is "the switch", where that is spoken of."""
     readings = list({id(reading): reading for reading in (*sentences, *statements) if reading}.values())
@@ -101,7 +103,7 @@ def _spelling(
     return {term: spelled for term, spelled in spelling.items() if term != spelled}
 
 
-def _respelled(reading: Reading, spelling: dict[str, str]) -> Reading:
+def _respelled(reading: Interpretation, spelling: dict[str, str]) -> Interpretation:
     return reading._replace(
         clauses=tuple(clause.substitute(spelling) for clause in reading.clauses),
         kinds=tuple(kind.substitute(spelling) for kind in reading.kinds),
@@ -112,7 +114,7 @@ def _respelled(reading: Reading, spelling: dict[str, str]) -> Reading:
     )
 
 
-def _relevant_kinds(readings: Iterable[Reading], predicates: set[str]) -> list[Clause]:
+def _relevant_kinds(readings: Iterable[Interpretation], predicates: set[str]) -> list[Clause]:
     """That "the cat" is a cat, which matters only where cats are spoken of; and "the red box" may be red."""
     nouns = {name.split()[-1] for predicate in predicates if (name := class_name(predicate))}
     kinds = []
@@ -126,7 +128,7 @@ def _relevant_kinds(readings: Iterable[Reading], predicates: set[str]) -> list[C
     return kinds
 
 
-def _possessions(readings: Iterable[Reading], domain: Sequence[str], predicates: set[str]) -> Iterator[Clause]:
+def _possessions(readings: Iterable[Interpretation], domain: Sequence[str], predicates: set[str]) -> Iterator[Clause]:
     """Gives every named entity the battery that "its battery" speaks of."""
     spelled = {entity_key(entity): entity for entity in domain}
     if (has := f"{SLOT} has {SLOT}") in predicates:
@@ -190,7 +192,9 @@ def _unnamed_members(clauses: Sequence[Clause]) -> list[Clause]:
     return [Clause(Literal(predicate, ("some member",)), certainty=POSSIBLE) for predicate in sorted(classes)]
 
 
-def _with_unasserted_classes(clauses: list[Clause], readings: Iterable[Reading], domain: Sequence[str]) -> list[Clause]:
+def _with_unasserted_classes(
+    clauses: list[Clause], readings: Iterable[Interpretation], domain: Sequence[str]
+) -> list[Clause]:
     """Deals with classes that rules name and nothing is said to belong to: "young people", "if an animal has fur"."""
     sortals = {predicate for reading in readings for predicate in reading.sortals if class_name(predicate)}
     tested = {condition.predicate for clause in clauses for condition in clause.body}
@@ -215,7 +219,7 @@ def _with_unasserted_classes(clauses: list[Clause], readings: Iterable[Reading],
 
 
 def _doubt_shared_stand_ins(
-    told: Iterable[tuple[int, Reading]], stated: Sequence[Clause], doubts: dict[int, list[str]]
+    told: Iterable[tuple[int, Interpretation]], stated: Sequence[Clause], doubts: dict[int, list[str]]
 ) -> None:
     """One stand-in serves for everyone's dog, which is exact until a rule concludes something of one owner's dog."""
     shared = {(s.predicate, s.noun): (n, s) for n, reading in told for s in reading.stand_ins if s.is_shared}

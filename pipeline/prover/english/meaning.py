@@ -28,7 +28,7 @@ class StandIn(NamedTuple):
     is_shared: bool
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     clauses: tuple[Clause, ...]
     doubts: tuple[str, ...] = ()
     kinds: tuple[Clause, ...] = ()  # the classes that constants belong to by name
@@ -44,13 +44,15 @@ class Reading(NamedTuple):
     assumptions: tuple[Literal, ...] = ()
 
 
-def merged(first: Reading, second: Reading) -> Reading:
+def merged(first: Interpretation, second: Interpretation) -> Interpretation:
     """Two sentences as one."""
-    joined = {name: a + b for name, a, b in zip(Reading._fields, first, second, strict=True) if isinstance(a, tuple)}  # type: ignore[operator]
+    joined = {
+        name: a + b for name, a, b in zip(Interpretation._fields, first, second, strict=True) if isinstance(a, tuple)
+    }  # type: ignore[operator]
     return first._replace(**joined, is_hedged=first.is_hedged or second.is_hedged)  # type: ignore[arg-type]
 
 
-def sentence_reading(sentence: Sentence) -> Reading:
+def sentence_reading(sentence: Sentence) -> Interpretation:
     meaning = _Meaning(has_conditions=len(sentence.parts) > 1)
     heads: Options = []
     conditions: list[Options] = []
@@ -67,7 +69,7 @@ def sentence_reading(sentence: Sentence) -> Reading:
     return meaning.reading()
 
 
-def statement_readings(sentence: Sentence) -> Iterator[tuple[float, Reading]]:
+def statement_readings(sentence: Sentence) -> Iterator[tuple[float, Interpretation]]:
     """Each with a cost. There are two for "a bell rings", which can be about some bell or about bells in general."""
     if len(sentence.parts) > 1:
         raise Unreadable("a statement to prove cannot have conditions of its own")
@@ -88,12 +90,12 @@ def statement_readings(sentence: Sentence) -> Iterator[tuple[float, Reading]]:
         yield -0.5 if _is_event(general.goal) else 0.5, _particular(claims)
 
 
-def _particular(claims: Claim | Group) -> Reading:
+def _particular(claims: Claim | Group) -> Interpretation:
     meaning = _Meaning(has_conditions=False)
     return meaning.ask(meaning.claims(claims))
 
 
-def _general(subject: Phrase, claim: Claim) -> Reading:
+def _general(subject: Phrase, claim: Claim) -> Interpretation:
     meaning = _Meaning(has_conditions=False)
     meaning.in_head = True
     variable = meaning.term(subject, None)
@@ -113,7 +115,7 @@ class _Meaning(Interpreter):
         self.foldable: set[str] = set()
         self.uses: Counter[str] = Counter()
 
-    def reading(self) -> Reading:
+    def reading(self) -> Interpretation:
         sortals = [
             literal.predicate
             for referent in self.referents.values()
@@ -121,7 +123,7 @@ class _Meaning(Interpreter):
             for literal in referent.requirement[0][:1]
         ]
         parts = self.clauses, self.doubts, self.kinds, self.owned, self.stand_ins, self.folded, sortals, self.if_asked
-        return Reading(*(tuple(dict.fromkeys(part)) for part in parts))  # type: ignore[arg-type]
+        return Interpretation(*(tuple(dict.fromkeys(part)) for part in parts))  # type: ignore[arg-type]
 
     def state(self, heads: list[Literal], conditions: Options) -> None:
         conditioned = set(variables(chain(*conditions)))
@@ -147,7 +149,7 @@ class _Meaning(Interpreter):
                 self._conclude(head, [subject, *some], conditions)
                 self._conclude(head, some, conditions, Certainty.POSSIBLE if self.has_conditions else Certainty.LIKELY)
 
-    def ask(self, asked: Options, member: str = "") -> Reading:
+    def ask(self, asked: Options, member: str = "") -> Interpretation:
         self._find_foldable([], asked)
         assumptions: list[Literal] = []
         name = ""

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.prover.english.links import class_name, entity_key
-from pipeline.prover.english.meaning import Reading, sentence_reading, statement_readings
+from pipeline.prover.english.meaning import Interpretation, sentence_reading, statement_readings
 from pipeline.prover.english.parser import parse
 from pipeline.prover.english.syntax import Unreadable
 from pipeline.prover.english.vocabulary import MODALS
@@ -27,13 +27,13 @@ _HEDGE = re.compile(
 
 class Candidate(NamedTuple):
     cost: float
-    reading: Reading
+    reading: Interpretation
     symbols: frozenset[str]
     # Its compound nouns whose last word can be a verb, each with that verb's symbol.
     buried: tuple[tuple[str, str], ...]
 
 
-def read(sentences: Sequence[str], statements: Sequence[str]) -> list[Reading | str]:
+def read(sentences: Sequence[str], statements: Sequence[str]) -> list[Interpretation | str]:
     """For each sentence and then each statement, its reading or the reason why it has none."""
     found = [_candidates(text, False) for text in sentences] + [_candidates(text, True) for text in statements]
     if all(isinstance(candidates, str) or _is_clear(candidates) for candidates in found):
@@ -52,7 +52,7 @@ def _is_clear(candidates: Sequence[Candidate]) -> bool:
     return len(candidates) == 1 and not candidates[0].buried
 
 
-def _choose(candidates: Sequence[Candidate], sure: set[str], probable: Counter[str]) -> Reading:
+def _choose(candidates: Sequence[Candidate], sure: set[str], probable: Counter[str]) -> Interpretation:
     if _is_clear(candidates):
         return candidates[0].reading
     common = frozenset.intersection(*(candidate.symbols for candidate in candidates))
@@ -87,7 +87,7 @@ def _choose(candidates: Sequence[Candidate], sure: set[str], probable: Counter[s
     return best._replace(clauses=(*best.clauses, *possible), doubts=(*best.doubts, *doubts))
 
 
-def _gist(reading: Reading) -> str:
+def _gist(reading: Interpretation) -> str:
     stated = [
         c for c in reading.clauses if c.sentence >= 0 and c.certainty == Certainty.CERTAIN and not c.is_elaboration
     ]
@@ -100,7 +100,7 @@ def _candidates(text: str, is_statement: bool) -> tuple[Candidate, ...] | str:
         trees = parse(text, is_statement)
     except Unreadable as reason:
         return str(reason) if is_statement else _without_hedges(text) or str(reason)
-    readings: list[tuple[float, Reading]] = []
+    readings: list[tuple[float, Interpretation]] = []
     for cost, tree in trees:
         try:
             if is_statement:
@@ -128,7 +128,7 @@ def _without_hedges(text: str) -> tuple[Candidate, ...]:
     return tuple(c._replace(reading=c.reading._replace(doubts=(doubt,), is_hedged=True)) for c in candidates)
 
 
-def _symbols(reading: Reading) -> Iterator[str]:
+def _symbols(reading: Interpretation) -> Iterator[str]:
     """Its constants and predicates, and the roles that it gives to their words."""
     literals = [x for clause in reading.clauses if clause.certainty == Certainty.CERTAIN for x in clause.literals]
     literals += [reading.goal, *reading.assumptions] if reading.goal else []

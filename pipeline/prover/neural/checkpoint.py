@@ -9,8 +9,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from support.errors import UserError
-from support.files import replacing, require_file
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import replacing, require_file
 
 FORMAT_VERSION = 1
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 from kb.words import English
-from pipeline.prover.neural.lessons import Lesson
+from pipeline.prover.neural.examples import TrainingExample
 from pipeline.prover.neural.tasks import Task, edges_to_hypothesis, hypothesis_of
 from pipeline.prover.phrasing import invent_word
 
@@ -18,7 +18,7 @@ DROPPED_SHARE = 0.25
 MOST_INVENTED = 4
 
 
-def cloze_lessons(rng: random.Random, topic: Sequence[str]) -> list[Lesson]:
+def cloze_examples(rng: random.Random, topic: Sequence[str]) -> list[TrainingExample]:
     """A question with its answer; then with a wrong one, or without the sentence that answers it."""
     fact, *others = rng.sample(topic, len(topic))
     others.sort(key=lambda other: -len(set(_content(other)) & set(_content(fact))) - 3 * rng.random())
@@ -35,12 +35,12 @@ def cloze_lessons(rng: random.Random, topic: Sequence[str]) -> list[Lesson]:
     sentences = rng.sample([fact, *others], len(others) + 1)
     proof = [sentences.index(fact), len(sentences)]
 
-    def lesson(given: list[str], option: str, nodes: list[int] | None) -> Lesson:
+    def example(given: list[str], option: str, nodes: list[int] | None) -> TrainingExample:
         task, edges = Task(given, hypothesis_of(stem, option), True), [(nodes[0], nodes[1])] if nodes else []
-        return Lesson(task, bool(nodes), nodes, edges, edges_to_hypothesis(given))
+        return TrainingExample(task, bool(nodes), nodes, edges, edges_to_hypothesis(given))
 
-    wrong = lesson(sentences, rng.choice(foreign), None) if rng.random() < 0.7 else lesson(others, answer, [])
-    return [lesson(sentences, answer, proof), wrong]
+    wrong = example(sentences, rng.choice(foreign), None) if rng.random() < 0.7 else example(others, answer, [])
+    return [example(sentences, answer, proof), wrong]
 
 
 def _content(sentence: str) -> list[str]:

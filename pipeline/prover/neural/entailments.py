@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.prover.proofs import HYPOTHESIS
-from support.errors import UserError
-from support.files import json_lines
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import json_lines
 
 
 class Entailment(NamedTuple):

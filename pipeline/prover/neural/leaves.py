@@ -9,7 +9,7 @@ from pipeline.prover.neural.entailments import read_entailments
 from pipeline.prover.neural.network import load_prover
 from pipeline.prover.neural.recipe import CHECKPOINT
 from pipeline.prover.neural.tasks import Task
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 
 class LeafFigures(NamedTuple):

@@ -18,7 +18,7 @@ from pipeline.prover.neural.heads import Heads, answer_log_odds
 from pipeline.prover.neural.recipe import CHECKPOINT
 from pipeline.prover.neural.tasks import Task, edges_to_hypothesis
 from pipeline.prover.proofs import HYPOTHESIS, NAF, Graph, Node
-from support.devices import choose_device
+from reasoned_plumbing.devices import choose_device
 
 
 class Scored(NamedTuple):

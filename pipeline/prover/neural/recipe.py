@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.models.names import ENCODERS
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 CHECKPOINT = Path(__file__).with_name("prover.safetensors")
 ABLATIONS = {

@@ -19,15 +19,15 @@ from pipeline.models.batching import by_length
 from pipeline.models.hinted import Hinted, HintingTokenizer
 from pipeline.models.states import StockStates, padded_rows, window_of
 from pipeline.prover.neural.checkpoint import Architecture, save_checkpoint
+from pipeline.prover.neural.curriculum import Curriculum
+from pipeline.prover.neural.examples import TrainingExample
 from pipeline.prover.neural.heads import Heads
-from pipeline.prover.neural.lessons import Lesson
 from pipeline.prover.neural.recipe import Recipe
-from pipeline.prover.neural.syllabus import Syllabus
-from support.devices import choose_device
-from support.errors import UserError
-from support.files import check_output, replacing
-from support.hardware import cores
-from support.messages import log, progress
+from reasoned_plumbing.devices import choose_device
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import check_output, replacing
+from reasoned_plumbing.hardware import cores
+from reasoned_plumbing.messages import log, progress
 
 SAVE_SECONDS = 120
 # On a CPU, small groups stay in cache and need little padding.
@@ -46,7 +46,7 @@ class Learner(nn.Module):
         )
         folder = hub.locate(recipe.encoder)
         self.tokenizer, self.window = HintingTokenizer(folder), window_of(hub.read_config(folder))
-        # Dropout stays off: most lessons are seen once, and it would double the time of a step on a CPU.
+        # Dropout stays off: most examples are seen once, and it would double the time of a step on a CPU.
         self.states = StockStates(folder, device, self.architecture.hints, torch.float32)
         self.encoder = self.states.model
         if device.type == "cpu":  # The fused attention's backward pass is three times slower there in bf16.
@@ -58,17 +58,17 @@ class Learner(nn.Module):
     def trained(self) -> dict[str, nn.Parameter]:
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
 
-    def losses(self, given: Sequence[Lesson]) -> dict[str, Tensor]:
-        inputs = [self.tokenizer(lesson.task.sentences, lesson.task.asked) for lesson in given]
-        lessons = [lesson for lesson, one in zip(given, inputs, strict=True) if len(one) <= self.window]
+    def losses(self, given: Sequence[TrainingExample]) -> dict[str, Tensor]:
+        inputs = [self.tokenizer(example.task.sentences, example.task.asked) for example in given]
+        examples = [example for example, one in zip(given, inputs, strict=True) if len(one) <= self.window]
         if not (inputs := [one for one in inputs if len(one) <= self.window]):
             return {}
-        counts = torch.tensor([len(lesson.task.sentences) for lesson in lessons], device=self.device)
+        counts = torch.tensor([len(example.task.sentences) for example in examples], device=self.device)
         sentences = padded_rows([one.sentences for one in inputs], -1).to(self.device)
         logits = self.heads(self._encode(inputs), sentences, counts)
-        nodes, rules, edges = (labels.to(self.device) for labels in self._labels(lessons, logits.nodes.shape[1]))
-        denials = [lesson.is_denial and self.architecture.hints for lesson in lessons]
-        answers = [[lesson.answer != denies, denies] for lesson, denies in zip(lessons, denials, strict=True)]
+        nodes, rules, edges = (labels.to(self.device) for labels in self._labels(examples, logits.nodes.shape[1]))
+        denials = [example.is_denial and self.architecture.hints for example in examples]
+        answers = [[example.answer != denies, denies] for example, denies in zip(examples, denials, strict=True)]
         losses = {"answer": 2 * _loss(logits.answers, torch.tensor(answers, device=self.device).float())}
         if "no-proof" not in self.ablations:
             losses |= {"nodes": NODE_WEIGHT * _loss(logits.nodes, nodes), "rules": _loss(logits.rules, rules)}
@@ -84,21 +84,21 @@ class Learner(nn.Module):
             states.update(zip(group, self.states.padded([inputs[n] for n in group]), strict=True))
         return pad_sequence([states[n] for n in range(len(inputs))], batch_first=True)
 
-    def _labels(self, lessons: Sequence[Lesson], size: int) -> tuple[Tensor, Tensor, Tensor]:
+    def _labels(self, examples: Sequence[TrainingExample], size: int) -> tuple[Tensor, Tensor, Tensor]:
         """For nodes, rules and edges: 1, 0, or -1 where the loss is masked."""
-        nodes, rules = torch.full((2, len(lessons), size), -1.0)
-        edges = torch.full((len(lessons), size, size), -1.0)
-        for row, lesson in enumerate(lessons):
-            count = len(lesson.allowed)
-            if lesson.is_rule:
-                rules[row, :count] = torch.tensor(lesson.is_rule)
-            if lesson.nodes is not None:
+        nodes, rules = torch.full((2, len(examples), size), -1.0)
+        edges = torch.full((len(examples), size, size), -1.0)
+        for row, example in enumerate(examples):
+            count = len(example.allowed)
+            if example.is_rule:
+                rules[row, :count] = torch.tensor(example.is_rule)
+            if example.nodes is not None:
                 nodes[row, :count] = 0
-                nodes[row, lesson.nodes] = 1
+                nodes[row, example.nodes] = 1
                 present = nodes[row, :count] > 0
-                counted = torch.from_numpy(lesson.allowed) & present & present[:, None]
+                counted = torch.from_numpy(example.allowed) & present & present[:, None]
                 edges[row, :count, :count][counted | ("unconstrained" in self.ablations)] = 0
-                for edge in lesson.edges:
+                for edge in example.edges:
                     edges[row][edge] = 1 if edges[row][edge] == 0 else -1
         return nodes, rules, edges
 
@@ -113,7 +113,7 @@ def train_prover(output: str | Path, recipe: Recipe, *, minutes: float | None = 
     """Trains for at most `minutes`, and gives the number of steps done. The same call goes on from there."""
     started, output, where = time.monotonic(), Path(output), choose_device(device)
     check_output(output, filter(None, [recipe.pararules, recipe.entailments, *recipe.questions]))
-    syllabus = Syllabus(recipe)
+    curriculum = Curriculum(recipe)
     torch.manual_seed(recipe.seed)
     learner = Learner(recipe, where)
     optimiser = torch.optim.AdamW(learner.trained().values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
@@ -124,15 +124,15 @@ def train_prover(output: str | Path, recipe: Recipe, *, minutes: float | None = 
     batches = DataLoader(
         range(step, recipe.steps),  # type: ignore[arg-type, var-annotated]
         batch_size=None,
-        collate_fn=syllabus.lessons,  # type: ignore[arg-type]
+        collate_fn=curriculum.examples,  # type: ignore[arg-type]
         num_workers=workers,
         multiprocessing_context="spawn" if workers else None,
     )
     means: dict[str, float] = {}
     with progress("Training", "steps", batches, recipe.steps - step) as bar:
-        for lessons in bar:
+        for examples in bar:
             with torch.autocast(where.type, torch.bfloat16, enabled=stock.choose_dtype(where) == torch.bfloat16):
-                losses = learner.losses(lessons)
+                losses = learner.losses(examples)
             if losses:
                 _descend(optimiser, torch.stack(list(losses.values())).sum(), recipe.rate * _pace(step / recipe.steps))
             step += 1

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from pipeline.prover.english import vocabulary as v
 from pipeline.prover.english.links import class_name, entity_key
-from pipeline.prover.english.meaning import STATED, Reading
+from pipeline.prover.english.meaning import STATED, Interpretation
 from pipeline.prover.english.words import word
 from pipeline.prover.logic import SLOT, Certainty, Clause, Literal, constants
 from pipeline.prover.paraphrase import features as f
-from support.errors import UserError
+from reasoned_plumbing.errors import UserError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -40,8 +40,11 @@ def load_weights(path: Path) -> Mapping[str, "np.ndarray"]:
 
 
 def read_paraphrases(
-    sentences: Sequence[str], readings: Sequence[Reading | None], goals: Sequence[Reading | None], weights: Path
-) -> dict[int, Reading]:
+    sentences: Sequence[str],
+    readings: Sequence[Interpretation | None],
+    goals: Sequence[Interpretation | None],
+    weights: Path,
+) -> dict[int, Interpretation]:
     """The model's readings, by position, of the sentences that have none from the grammar.
 
     Where the whole theory is prose about attributes, "feels blue" means "is blue", so the model also replaces every
@@ -65,13 +68,13 @@ def _attribute(literal: Literal) -> str:
     return words[2] if len(words) == 3 and words[1] == "is" else ""
 
 
-def _is_colourful(reading: Reading) -> bool:
+def _is_colourful(reading: Interpretation) -> bool:
     """Neither in bare attributes nor about classes: "Bob is green with envy"."""
     nouns = {class_name(literal.predicate) for clause in reading.clauses for literal in clause.literals}
     return not _is_plain(reading) and nouns <= v.VAGUE_NOUNS | {""}
 
 
-def _is_plain(reading: Reading, attributes: set[str] | None = None) -> bool:
+def _is_plain(reading: Interpretation, attributes: set[str] | None = None) -> bool:
     """Whether the reading is in bare attributes, and if some are given, in just those."""
     clauses = [clause for clause in reading.clauses if clause.certainty == Certainty.CERTAIN]
     used = {
@@ -114,7 +117,7 @@ class _Reader:
         is_familiar = len(learned) >= FAMILIAR_RATIO * (len(recurring | asked - learned) + 1)
         return asked | learned | (recurring if is_familiar else guessed)
 
-    def read(self, position: int, is_prose: bool) -> Reading | None:
+    def read(self, position: int, is_prose: bool) -> Interpretation | None:
         """Sentences are to be read in order, since one can go on about the person of the one before."""
         words, attributes = self.words[position], self.attributes[position]
         masked = [f.ATTRIBUTE if attribute else text.lower() for text, attribute in zip(words, attributes, strict=True)]
@@ -130,7 +133,7 @@ class _Reader:
             attributes[i]: Literal(f"{SLOT} is {attributes[i]}", (subject,), _is_denied(masked, i)) for i in places
         }
         if names and not ("if" in masked and "then" in masked):
-            return Reading(tuple(Clause(literal, (), STATED) for literal in literals.values()))
+            return Interpretation(tuple(Clause(literal, (), STATED) for literal in literals.values()))
         if len(literals) < 2:
             return None
 
@@ -139,7 +142,7 @@ class _Reader:
             return self._score("conclusion", f.conclusion_features(masked, places, mine))
 
         head = literals.pop(max(literals, key=rating))
-        return Reading((Clause(head, tuple(literals.values()), STATED),))
+        return Interpretation((Clause(head, tuple(literals.values()), STATED),))
 
     def _names(self, words: Sequence[str], attributes: Sequence[str]) -> list[str]:
         known = [self.entities[text.lower()] for text in words if text.lower() in self.entities]

@@ -16,8 +16,8 @@ from pipeline.prover.english.words import word
 from pipeline.prover.gold import Paraphrase, read_paraphrase_map
 from pipeline.prover.paraphrase import features as f
 from pipeline.prover.paraphrase.reader import CHOICES
-from support.errors import UserError
-from support.files import replacing
+from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.files import replacing
 
 # Inverse strengths of regularisation, chosen on the dev split.
 STRENGTHS = {"attribute": 10.0, "name": 10.0, "continuation": 1.0, "conclusion": 0.3}

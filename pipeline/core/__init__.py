@@ -1,0 +1,1 @@
+"""What every layer shares: the question, the record's types, the contracts of solvers and readers, and the cluster."""

@@ -1,0 +1,58 @@
+"""The answer record's types. At run time a record is a plain dict, so it goes to JSON as it is."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NotRequired, TypedDict, cast
+
+ByLabel = dict[str, float]
+
+
+class QuestionText(TypedDict):
+    stem: str
+    options: dict[str, str]
+    context: str | None
+
+
+class Citation(TypedDict):
+    text: str
+    source: str
+    option: str | None
+
+
+class Evidence(TypedDict):
+    passages: list[Citation]
+    paths: list[Mapping[str, Any]]
+    entities: Mapping[str, Any] | None
+    proof: Mapping[str, Any] | None
+
+
+class Fused(TypedDict):
+    """The fields that follow from the solvers' scores."""
+
+    answer: str | None
+    confidence: float
+    probabilities: ByLabel
+    calibrated: bool
+    decided_by: str | None
+    withheld: Literal["doubtful", "unsupported"] | None
+    supported: bool | None
+    solvers: dict[str, ByLabel | None]
+    contributions: dict[str, ByLabel]
+    readings: dict[str, ByLabel | None]
+
+
+class Record(Fused):
+    id: str
+    key: str | None
+    evidence: Evidence
+    question: QuestionText
+    metadata: dict[str, Any]
+    reader: str
+    settings: NotRequired[str]
+
+
+class Answer(dict[str, Any]):
+    """A record's class at run time, by which Jupyter knows to show it with its evidence."""
+
+
+def as_answer(record: Record) -> Record:
+    return cast(Record, Answer(record))

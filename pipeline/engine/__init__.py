@@ -1,0 +1,1 @@
+"""The Pipeline: rounds of solvers, making records, and resuming."""

@@ -1,0 +1,1 @@
+"""Finds what the knowledge says of a question."""

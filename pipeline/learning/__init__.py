@@ -1,0 +1,1 @@
+"""Fits fusion and the graph's solvers to labelled questions, and filters questions."""
