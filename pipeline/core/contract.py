@@ -15,6 +15,9 @@ class Passage(NamedTuple):
     source: str
     option: int | None
     """The position of the option for which it was found."""
+    file: str | None = None
+    headings: tuple[str, ...] = ()
+    page: str | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Opinion:
     proof: Mapping[str, Any] | None = None
     decisive: bool = False
     """Whether the best option is certain, so that it overrides every other solver."""
+    grounds: float = 1.0
+    """From 0 to 1: how much the solver has to go on for this question. Its vote is scaled by this."""
 
 
 class Batch:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NotRequired, TypedDict, cast
 
 ByLabel = dict[str, float]
+Verdict = Literal["supported", "contradicted", "not stated"]
 
 
 class QuestionText(TypedDict):
@@ -16,6 +17,14 @@ class Citation(TypedDict):
     text: str
     source: str
     option: str | None
+    file: str | None
+    headings: list[str]
+    page: str | None
+    """The printed label."""
+    sentence: NotRequired[str]
+    """The part of `text` that bears most on the option."""
+    verdict: NotRequired[Verdict]
+    """What this passage says of the option, where it was judged."""
 
 
 class Evidence(TypedDict):
@@ -42,7 +51,17 @@ class Fused(TypedDict):
 
 class Record(Fused):
     id: str
-    key: str | None
+    key: str | list[str] | None
+    answers: NotRequired[list[str]]
+    """Every option chosen. There are several only where several may be right."""
+    verdicts: NotRequired[dict[str, Verdict] | None]
+    """On the options that were judged; None where nothing can judge."""
+    support: NotRequired[ByLabel | None]
+    """For the same options: the probability that the knowledge supports it."""
+    coverage: NotRequired[float | None]
+    """The probability that the knowledge deals with the question at all."""
+    conflict: NotRequired[bool]
+    """Whether passages disagree. Both are then cited, each with its verdict."""
     evidence: Evidence
     question: QuestionText
     metadata: dict[str, Any]

@@ -34,7 +34,7 @@ def make_record(question: Question, opinions: Opinions, fusion: Fusion, reader: 
         "id": question.id,
         "answer": fused["answer"],
         "confidence": fused["confidence"],
-        "key": question.key,
+        "key": list(question.key) if isinstance(question.key, tuple) else question.key,
         **fused,
         "evidence": {
             "passages": _passages(question.labels, given, fused["answer"]),
@@ -113,7 +113,14 @@ def _passages(labels: Sequence[str], opinions: Sequence[Opinion], answer: str | 
     """Each once: first the question's own, then the answer's, and of those first what most solvers used."""
     uses = Counter(passage for opinion in reversed(opinions) for passage in opinion.passages)
     passages: list[Citation] = [
-        {"text": text, "source": source, "option": None if option is None else labels[option]}
-        for (text, source, option), _ in uses.most_common()
+        {
+            "text": passage.text,
+            "source": passage.source,
+            "option": None if passage.option is None else labels[passage.option],
+            "file": passage.file,
+            "headings": list(passage.headings),
+            "page": passage.page,
+        }
+        for passage, _ in uses.most_common()
     ]
     return sorted(passages, key=lambda passage: (passage["option"] is not None, passage["option"] != answer))

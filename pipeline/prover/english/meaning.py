@@ -8,7 +8,7 @@ it also asserts both of a stand-in key.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipeline.prover.english import vocabulary as v
 from pipeline.prover.english.literals import Interpreter, all_of, none_of
@@ -46,10 +46,11 @@ class Interpretation(NamedTuple):
 
 def merged(first: Interpretation, second: Interpretation) -> Interpretation:
     """Two sentences as one."""
-    joined = {
-        name: a + b for name, a, b in zip(Interpretation._fields, first, second, strict=True) if isinstance(a, tuple)
-    }  # type: ignore[operator]
-    return first._replace(**joined, is_hedged=first.is_hedged or second.is_hedged)  # type: ignore[arg-type]
+    later = second._asdict()
+    joined: dict[str, Any] = {
+        name: own + later[name] for name, own in first._asdict().items() if isinstance(own, tuple)
+    }
+    return first._replace(**joined, is_hedged=first.is_hedged or second.is_hedged)
 
 
 def sentence_reading(sentence: Sentence) -> Interpretation:
