@@ -3,34 +3,36 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import combinations
 
+from pipeline.core.question import Question
 from pipeline.questions.layouts import Draft
 from reasoned_plumbing.errors import UserError
 
 DECORATED_LABEL = re.compile(r"(?:(?:option|choice|answer)[ _]?)?[(（]?(\w+?)(?:\.0)?[.)）]?", re.IGNORECASE)
+BETWEEN_KEYS = re.compile(r"\s*[,;|&，；、]\s*(?:and\s+)?|\s+and\s+")
 WHOLE_NUMBER = re.compile(r"([0-9]{1,2})(?:\.0+)?")
 
 
-def _by_label(draft: Draft) -> int | None:
-    bare = DECORATED_LABEL.fullmatch(draft.written_key)
-    position = _position(draft.written_key, draft.question.labels)
-    return _position(bare[1], draft.question.labels) if position is None and bare else position
+def _by_label(written: str, question: Question) -> int | None:
+    bare = DECORATED_LABEL.fullmatch(written)
+    position = _position(written, question.labels)
+    return _position(bare[1], question.labels) if position is None and bare else position
 
 
-def _by_text(draft: Draft) -> int | None:
+def _by_text(written: str, question: Question) -> int | None:
     """The option's text, alone or after its label."""
-    question = draft.question
-    if (position := _position(draft.written_key, question.options)) is not None:
+    if (position := _position(written, question.options)) is not None:
         return position
     labelled = [f"{label} {option}" for label, option in zip(question.labels, question.options, strict=True)]
-    return _position(re.sub(r"^\(?(\w+)[.):]\s*", r"\1 ", draft.written_key), labelled)
+    return _position(re.sub(r"^\(?(\w+)[.):]\s*", r"\1 ", written), labelled)
 
 
-def _by_index(first: int) -> Callable[[Draft], int | None]:
-    def read(draft: Draft) -> int | None:
-        number = WHOLE_NUMBER.fullmatch(draft.written_key)
-        return int(number[1]) - first if number and 0 <= int(number[1]) - first < len(draft.question.options) else None
+def _by_index(first: int) -> Callable[[str, Question], int | None]:
+    def read(written: str, question: Question) -> int | None:
+        number = WHOLE_NUMBER.fullmatch(written)
+        return int(number[1]) - first if number and 0 <= int(number[1]) - first < len(question.options) else None
 
     return read
 
@@ -60,9 +62,9 @@ class KeySurvey:
         self._own_labels = True
 
     def add(self, draft: Draft) -> None:
-        if not draft.written_key:
+        if not draft.written_keys:
             return
-        positions = {kind: read(draft) for kind, read in KINDS.items()}
+        positions = {kind: _positions(draft, kind) for kind in KINDS}
         self._explained.update(kind for kind, position in positions.items() if position is not None)
         self._conflicts.update(
             (one, other) for one, other in combinations(KINDS, 2) if positions[one] != positions[other]
@@ -82,12 +84,29 @@ class KeySurvey:
         return best[0]
 
 
-def key_label(draft: Draft, kind: str) -> str | None:
-    if not draft.written_key:
-        return draft.question.key
-    if (position := KINDS[kind](draft)) is None:
-        labels = ", ".join(draft.question.labels)
-        raise UserError(
-            f"the key {draft.written_key[:40]!r} is not {DESCRIPTIONS[kind]} (the options are {labels}); mend it."
-        )
-    return draft.question.labels[position]
+def with_key(draft: Draft, kind: str) -> Question:
+    question = draft.question
+    positions = _positions(draft, kind)
+    if positions is None:
+        written, labels = ", ".join(draft.written_keys)[:40], ", ".join(question.labels)
+        raise UserError(f"the key {written!r} is not {DESCRIPTIONS[kind]} (the options are {labels}); mend it.")
+    keys = [question.labels[position] for position in positions] or list(question.keys)
+    if not keys:
+        return question
+    return replace(question, key=keys if question.multiple or len(keys) > 1 else keys[0])
+
+
+def _positions(draft: Draft, kind: str) -> list[int] | None:
+    """Where the right options stand, if this kind explains every key of the question."""
+    readings: list[Sequence[str]] = [draft.written_keys]
+    if len(draft.written_keys) == 1:
+        written = draft.written_keys[0]
+        readings.append(BETWEEN_KEYS.split(written))
+        # "ACD". Letters out of order are more likely a word.
+        if kind == "label" and written.isalpha() and written.isupper() and list(written) == sorted(set(written)):
+            readings.append(list(written))
+    for keys in readings:
+        found = [KINDS[kind](key, draft.question) for key in keys]
+        if None not in found:
+            return sorted({position for position in found if position is not None})
+    return None

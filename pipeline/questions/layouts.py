@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pipeline.core.question import LONGEST_STEM, Question
@@ -14,8 +14,8 @@ from reasoned_plumbing.errors import UserError
 
 class Draft(NamedTuple):
     question: Question
-    written_key: str
-    """As the file has it. What it means is decided for the whole file."""
+    written_keys: tuple[str, ...]
+    """As the file has them. What they mean is decided for the whole file."""
     own_labels: bool
 
 
@@ -32,6 +32,10 @@ class _Fields:
             if name in self.names and (value := self.rest.pop(self.names.pop(name))) is not None and value != "":
                 return value
         return None
+
+    def take_if(self, names: Sequence[str], fits: Callable[[Any], bool]) -> Any:
+        """A field of that name with another kind of value is the user's own."""
+        return self.take([name for name in names if name in self.names and fits(self.rest[self.names[name]])])
 
 
 def make_draft(row: Mapping[str, Any], default_id: str) -> Draft:
@@ -61,11 +65,14 @@ def make_draft(row: Mapping[str, Any], default_id: str) -> Draft:
         raise UserError(f"option {options.index('') + 1} of {len(options)} is empty; fill it in or remove it.")
     if not labels and not key:
         labels, options = strip_labels(options)
-    written_key = "" if key else _key_text(fields.take(rows.KEY))
+    written = None if key else fields.take(rows.KEY)
+    multiple = _is_yes(fields.take_if(rows.MULTIPLE, _is_flag)) or isinstance(written, list | tuple)
+    written_keys = [_text(item, "the key") for item in (written if isinstance(written, list | tuple) else [written])]
     context = _text(fields.take(rows.CONTEXT), "the context")
     name = _text(fields.take(rows.ID), "the id") or default_id
     labels = [_text(label, "a label") for label in labels]
-    return Draft(Question(stem, options, labels, key, context, name, fields.rest), written_key, bool(labels))
+    question = Question(stem, options, labels, key, context, name, fields.rest, multiple)
+    return Draft(question, tuple(filter(None, written_keys)), bool(labels))
 
 
 def _right_and_wrong_answers(fields: _Fields, stem: str) -> tuple[list[Any], list[Any], str]:
@@ -125,10 +132,12 @@ def _option_columns(fields: _Fields) -> tuple[list[Any], list[Any]] | None:
     return None
 
 
-def _key_text(key: Any) -> str:
-    if isinstance(key, list) and len(key) > 1:
-        raise UserError("the question has several right answers; only questions with one can be answered.")
-    return _text(next(iter(key), None) if isinstance(key, list) else key, "the key")
+def _is_yes(value: Any) -> bool:
+    return str(value).strip().casefold() in rows.YES
+
+
+def _is_flag(value: Any) -> bool:
+    return _is_yes(value) or str(value).strip().casefold() in rows.NO
 
 
 def _text(value: Any, name: str) -> str:

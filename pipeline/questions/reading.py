@@ -11,7 +11,7 @@ from typing import Any
 
 from pipeline.core.question import Question
 from pipeline.questions.aiken import looks_like_aiken, read_aiken
-from pipeline.questions.keys import KINDS, KeySurvey, key_label
+from pipeline.questions.keys import KINDS, KeySurvey, with_key
 from pipeline.questions.layouts import Draft, make_draft
 from pipeline.questions.objects import read_json, read_parquet
 from pipeline.questions.rows import Row
@@ -76,7 +76,7 @@ class QuestionSet:
             try:
                 if isinstance(draft, UserError):
                     raise draft
-                yield replace(draft.question, key=key_label(draft, self._kind))
+                yield with_key(draft, self._kind)
             except UserError as error:
                 yield UserError(f"{self.name}, {place}: {error}")
 

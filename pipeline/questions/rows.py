@@ -36,6 +36,8 @@ KEY = (
     "answeridx",
     "correctindex",
 )
+MULTIPLE = ("multiple",)
+YES, NO = ("true", "yes", "y", "1", "correct", "right"), ("false", "no", "n", "0", "incorrect", "wrong", "none", "")
 CONTEXT = ("context", "passage", "article")
 ID = ("id", "questionid", "qid", "")
 ONE_OPTION = re.compile(r"(?:option|choice|answer|opt|op|选项)?([a-z])|(?:option|choice|answer|opt|选项)?(\d{1,2})")

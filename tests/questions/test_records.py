@@ -41,3 +41,22 @@ def test_labels_keys_and_ids_are_optional(tmp_path, write_jsonl):
 def test_a_bad_record_is_reported_with_its_line(tmp_path, write_jsonl, change, cause):
     with pytest.raises(UserError, match=rf"q.jsonl, line 2: .*{cause}"):
         list(read_questions(write_jsonl(tmp_path / "q.jsonl", [GOOD, GOOD | change])))
+
+
+@pytest.mark.parametrize(
+    ("fields", "key", "multiple"),
+    [
+        ({"answer": ["C", "A"]}, ("A", "C"), True),
+        ({"answer": ["wood"]}, ("C",), True),
+        ({"answer": [0, 2]}, ("A", "C"), True),
+        ({"answer": "A, C"}, ("A", "C"), True),
+        ({"answer": "AC"}, ("A", "C"), True),
+        ({"answer": "A", "multiple": True}, ("A",), True),
+        ({"multiple": True}, None, True),
+        ({"answer": "A", "multiple": False}, "A", False),
+    ],
+)
+def test_a_question_may_have_several_right_answers(tmp_path, write_jsonl, fields, key, multiple):
+    row = {"question": "Which float?", "choices": ["ice", "iron", "wood"]} | fields
+    (question,) = read_questions(write_jsonl(tmp_path / "q.jsonl", [row]))
+    assert (question.key, question.multiple, question.metadata) == (key, multiple, {})
