@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import cast
 
+from pipeline.analysis.metrics import answers_of
 from pipeline.core.contract import solver_of
 from pipeline.core.record import Record
 from pipeline.engine.records import fuse, saved_scores
@@ -30,9 +32,11 @@ def fuse_again(
         scores = {name: values for name, values in saved_scores(record).items() if solver_of(name) in solvers}
         decided_by = record.get("decided_by") if record.get("decided_by") in scores else None
         reader = record.get("reader", DEFAULT_READER)
-        yield record | fuse(
-            list(record["probabilities"]), scores, decided_by, fusion_for(tuple(scores), reader), reader
-        )
+        fused = fuse(list(record["probabilities"]), scores, decided_by, fusion_for(tuple(scores), reader), reader)
+        again = cast(Record, record | fused)
+        if again["answer"] not in answers_of(record):
+            again["answers"] = [] if again["answer"] is None else [again["answer"]]
+        yield again
     for solver in solvers or [""]:
         if solver not in saved:
             raise UserError(f"the answers have no scores from {solver!r}; choose from {', '.join(sorted(saved))}.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from pipeline.analysis.metrics import keys_of
 from pipeline.core.record import Record
 from reasoned_plumbing.lines import csv_line
 
@@ -22,7 +23,7 @@ class Findings(NamedTuple):
 
 
 def examine(record: Record) -> Findings:
-    key, probabilities = record["key"], record["probabilities"]
+    key, probabilities = next(iter(keys_of(record)), None), record["probabilities"]
     doubt = 0.0 if key is None else max(probabilities.values()) - probabilities[key]
     return Findings(
         doubt=round(doubt, 6),

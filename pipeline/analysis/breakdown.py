@@ -9,7 +9,7 @@ import numpy as np
 
 from pipeline.analysis.bank import examine
 from pipeline.analysis.causes import error_causes
-from pipeline.analysis.metrics import is_right, sole_best
+from pipeline.analysis.metrics import is_right, keys_of, sole_best
 from pipeline.core.record import Record
 from pipeline.core.statistics import accuracy, confidence_bin
 
@@ -66,12 +66,13 @@ def solver_pairs(records: Sequence[Record]) -> list[dict[str, Any]]:
     for record in _keyed(records):
         choices = {solver: sole_best(scores) for solver, scores in sorted(record["solvers"].items()) if scores}
         for (first, one), (second, other) in combinations(choices.items(), 2):
+            first_right, second_right = one in keys_of(record), other in keys_of(record)
             counts[first, second].update(
                 questions=1,
                 agree=int(one == other and one is not None),
-                only_first=int(one == record["key"] != other),
-                only_second=int(other == record["key"] != one),
-                either=int(record["key"] in (one, other)),
+                only_first=int(first_right and not second_right),
+                only_second=int(second_right and not first_right),
+                either=int(first_right or second_right),
             )
     return [
         {"first": first, "second": second}

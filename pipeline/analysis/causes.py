@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 
 from pipeline.analysis.bank import examine
-from pipeline.analysis.metrics import is_right, sole_best
+from pipeline.analysis.metrics import answers_of, is_right, keys_of, sole_best
 from pipeline.core.record import Record
 
 GLOBAL_OPTION = re.compile(r"\b(?:all|none|both|neither) of (?:the above|these|them)\b|以上(?:都|均|皆)", re.IGNORECASE)
@@ -26,11 +26,16 @@ ENTITIES_IN_COMPLEX_OPTION = 3
 
 def error_causes(record: Record) -> dict[str, str]:
     """Each cause that applies, most telling first, with its trigger. Empty unless the answer is wrong."""
-    if record["key"] is None or is_right(record):
+    if not keys_of(record) or is_right(record):
         return {}
     return {name: trigger for name, check in CHECKS.items() if (trigger := check(record))} or {
         OTHER: "no check applies"
     }
+
+
+def _key(record: Record) -> str:
+    """Of several right options, the first that was missed."""
+    return min(keys_of(record), key=lambda key: key in answers_of(record))
 
 
 def _suspected_wrong_key(record: Record) -> str | None:
@@ -41,7 +46,7 @@ def _suspected_wrong_key(record: Record) -> str | None:
 
 def _all_or_none(record: Record) -> str | None:
     found = next(filter(None, map(GLOBAL_OPTION.search, record["question"]["options"].values())), None)
-    return found and f"an option says “{found[0]}”"
+    return f"an option says “{found[0]}”" if found else None
 
 
 def _arithmetic(record: Record) -> str | None:
@@ -52,25 +57,25 @@ def _arithmetic(record: Record) -> str | None:
 
 
 def _nothing_retrieved(record: Record) -> str | None:
-    if not any(passage["option"] in (record["key"], None) for passage in record["evidence"]["passages"]):
+    if not any(passage["option"] in (_key(record), None) for passage in record["evidence"]["passages"]):
         return "no passage was found for the key"
-    ties = record["solvers"].get("match", {record["key"]: 1})
-    return None if ties and ties[record["key"]] else "no sentence speaks of both the question and the key"
+    ties = record["solvers"].get("match", {_key(record): 1})
+    return None if ties and ties[_key(record)] else "no sentence speaks of both the question and the key"
 
 
 def _key_modifier(record: Record) -> str | None:
     found = MODIFIER.search(record["question"]["stem"])
-    return found and f"the question turns on “{found[0]}”"
+    return f"the question turns on “{found[0]}”" if found else None
 
 
 def _outvoted(record: Record) -> str | None:
-    right = [solver for solver, scores in record["solvers"].items() if sole_best(scores) == record["key"]]
+    right = [solver for solver, scores in record["solvers"].items() if sole_best(scores) == _key(record)]
     return f"{' and '.join(right)} chose the key" if right else None
 
 
 def _linked(record: Record) -> tuple[list[str], list[str]]:
-    entities = record["evidence"]["entities"]
-    return entities["stem"], entities["options"].get(record["key"], [])
+    entities = record["evidence"]["entities"] or {"stem": [], "options": {}}
+    return entities["stem"], entities["options"].get(_key(record), [])
 
 
 def _no_entity_in_option(record: Record) -> str | None:
@@ -82,13 +87,13 @@ def _entity_missing(record: Record) -> str | None:
     if not in_stem:
         return "nothing in the question is in the graph"
     known = " ".join(in_stem + in_key).casefold()
-    words = LONG_WORD.findall(record["question"]["options"][record["key"]].casefold())
+    words = LONG_WORD.findall(record["question"]["options"][_key(record)].casefold())
     missing = [word for word in words if word[:LETTERS_THAT_MATCH] not in known]
     return f"“{missing[0]}” was not linked" if missing else None
 
 
 def _no_formula(record: Record) -> str | None:
-    has_path = any(path["option"] == record["key"] for path in record["evidence"]["paths"])
+    has_path = any(path["option"] == _key(record) for path in record["evidence"]["paths"])
     return "no path joins the question's entities to the key's" if all(_linked(record)) and not has_path else None
 
 

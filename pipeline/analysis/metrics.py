@@ -1,7 +1,7 @@
 """Accuracy of a run and of each solver alone, and the paired difference between two runs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +10,19 @@ from pipeline.core.statistics import accuracy, calibration_error, mcnemar, paire
 from reasoned_plumbing.errors import UserError
 
 
+def keys_of(record: Record) -> list[str]:
+    key = record["key"]
+    return [key] if isinstance(key, str) else key or []
+
+
+def answers_of(record: Record) -> list[str]:
+    """Every option chosen; none where the answer was withheld."""
+    return [] if record["answer"] is None else record.get("answers") or [record["answer"]]
+
+
 def is_right(record: Record) -> bool:
-    return record["answer"] is not None and record["answer"] == record["key"]
+    """Where several options are right, all of them must be chosen, and no other."""
+    return record["answer"] is not None and set(answers_of(record)) == set(keys_of(record))
 
 
 def best_options(scores: Mapping[str, float]) -> list[str]:
@@ -25,12 +36,12 @@ def sole_best(scores: Mapping[str, float] | None) -> str | None:
     return best[0] if len(best) == 1 else None
 
 
-def credit(scores: Mapping[str, float] | None, key: str, options: int) -> float:
-    """1/k where the key is among k best options. An abstention is a tie of all the options."""
+def credit(scores: Mapping[str, float] | None, keys: Collection[str], options: int) -> float:
+    """The share of a solver's best options that are right. An abstention is a tie of all the options."""
     if scores is None:
-        return 1 / options
+        return len(keys) / options
     best = best_options(scores)
-    return (key in best) / len(best)
+    return sum(label in keys for label in best) / len(best)
 
 
 @dataclass
@@ -68,7 +79,7 @@ def evaluate_answers(records: Iterable[Record]) -> dict[str, Any]:
         if record["answer"] is not None:
             answered.append((record["confidence"], right[-1]))
         for solver, scores in record["solvers"].items():
-            credits[solver].append(credit(scores, record["key"], len(record["probabilities"])))
+            credits[solver].append(credit(scores, keys_of(record), len(record["probabilities"])))
             abstentions[solver] += scores is None
     if not right:
         raise UserError("no answer has a key to be measured against; answer questions that have keys.")
@@ -88,10 +99,10 @@ def evaluate_answers(records: Iterable[Record]) -> dict[str, Any]:
 def pair_answers(first: Iterable[Record], second: Iterable[Record]) -> list[tuple[Record, Record]]:
     """The keyed questions that both runs answered. Sets often share ids, so the stem must agree too."""
 
-    def identity(record: Record) -> tuple[str, str]:
+    def identity(record: Record) -> tuple[str, str | None]:
         return record["id"], record.get("question", {}).get("stem")
 
-    waiting: dict[tuple[str, str], list[Record]] = defaultdict(list)
+    waiting: dict[tuple[str, str | None], list[Record]] = defaultdict(list)
     for record in second:
         waiting[identity(record)].append(record)
     pairs = [(record, waiting[identity(record)].pop(0)) for record in first if waiting[identity(record)]]

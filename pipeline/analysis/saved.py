@@ -32,13 +32,14 @@ def _is_record(record: dict[str, Any]) -> bool:
 
     try:
         labels = record["probabilities"].keys()
+        keys = record["key"] if isinstance(record["key"], list) else [record["key"]]
         columns = [record["probabilities"], *record["solvers"].values(), *record.get("readings", {}).values()]
         return (
             isinstance(record["id"], str | int)
             and isinstance(record["confidence"], int | float)
             and isinstance(record.get("evidence", {}), dict)
             and record.get("question", {"options": record["probabilities"]})["options"].keys() == labels
-            and {record["answer"], record["key"]} <= {None, *labels}
+            and {record["answer"], *record.get("answers", []), *keys} <= {None, *labels}
             and all(values is None or is_scores(values) for values in columns)
         )
     except (KeyError, AttributeError, TypeError):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from pipeline import compare_answers, evaluate_answers
+from pipeline import compare_answers, evaluate_answers, read_answers
 from pipeline.core.statistics import accuracy, calibration_error, mcnemar
 
 
@@ -51,3 +51,10 @@ def test_runs_are_paired_by_question_and_not_by_line():
     paired = compare_answers(first, second)
     assert [paired[name] for name in ("questions", "only_first_right", "only_second_right")] == [4, 2, 1]
     assert paired["interval"][0] < paired["difference"] == 0.25 < paired["interval"][1]
+
+
+@pytest.mark.parametrize(("answers", "right"), [("CA", 1), ("A", 0), ("ABC", 0)])
+def test_a_list_key_takes_exactly_its_options(tmp_path, write_jsonl, answers, right):
+    saved = record("1", answers[0], key=["A", "C"], reader=[1, 1, 0, 0]) | {"answers": list(answers)}
+    figures = evaluate_answers(read_answers(write_jsonl(tmp_path / "answers.jsonl", [saved])))
+    assert (figures["accuracy"], figures["solvers"]["reader"]["accuracy"]) == (right, 0.5)
