@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.core.resources import Encoder, Resources
+from pipeline.models.names import ENCODERS
 
 
 class RunResources(Resources):
@@ -18,7 +19,8 @@ class RunResources(Resources):
     def encoder(self) -> Encoder:
         from pipeline.models.encoder import SentenceEncoder
 
-        return SentenceEncoder(self.knowledge.parts["dense"].settings["model"], self.device)
+        dense = self.knowledge.parts.get("dense")
+        return SentenceEncoder(dense.settings["model"] if dense else ENCODERS[self.knowledge.language], self.device)
 
     @cached_property
     def language_model(self) -> Any:
