@@ -8,17 +8,19 @@ from typing import Literal, NamedTuple
 
 BLANK = re.compile(r"_{2,}(?: _+)*|(?<!\S)_(?!\w)|\.{4,}|…+(?=\s*$)|\[blank\]|\( +\)", re.I)
 LAST_SENTENCE = re.compile(r"(?s)(.*[.!?][\"”’)]?\s+(?=[A-Z])|.*\n(?=\S))?(.+)")
-CHOOSING = re.compile(r"\b(?:which|all|each|select|choose|identify|pick)\b|^(?:what|who)\b", re.I)
+CHOOSING = re.compile(r"\b(?:which|all|each|select|choose|identify|pick)\b|(?:^|(?<=, ))(?:what|who)\b", re.I)
 # A denial inside one of these clauses describes the case, and does not ask for the odd one out.
-SUBORDINATE = re.compile(r"\b(?:if|when|because|although|unless|why|that|who|whose|where|while)\b", re.I)
-DENIAL = re.compile(r"\s+not\b|(?<=\bcan)not\b|n[’']t\b|\s+never\b|\s+least(?= likely| often)", re.I)
+SUBORDINATE = re.compile(r"\b(?:if|when|because|although|unless|why|that|who|whose|where|while|whether)\b", re.I)
+EMPHASIS = re.compile(r"[*_]{1,2}(not|never|except|false|incorrect|least)[*_]{1,2}", re.I)
+LEFT_OPEN = re.compile(r"(?: yet)?[\s_:.…]*$")
+DENIAL = re.compile(r"(?<!,)\s+not\b|(?<=\bcan)not\b|n[’']t\b|\s+never\b|\s+least(?= likely| often)", re.I)
 FALSITY = re.compile(
-    r"\b(?:false|untrue|incorrect|inaccurate)\b(?=\W*$| about| regarding| of| statement| concerning)", re.I
+    r"\b(?:false|untrue|incorrect|inaccurate)\b(?=\W*$| about| regarding| of| statement| concerning| pair| match)", re.I
 )
 EXCEPT = re.compile(
     r",?\s+(?:except|with the exception of)(?: for)?(?: which(?: one| of the following)?| one)?[\W_]*$", re.I
 )
-ALL_OF = re.compile(r"\b(?:all|each)(?: of)? (?:the following|these|the below)\b", re.I)
+ALL_OF = re.compile(r"\b(?:all|each)(?: of)? (?:the following|these|the below)\b|\ball$", re.I)
 IRREGULAR_DENIALS = {"can't": "cannot", "can’t": "cannot", "won't": "will not", "won’t": "will not"}
 
 OTHERS = r"(?:the )?(?:above|below|preceding|previous|foregoing|others?|these|them|those|options|choices|answers)"
@@ -86,7 +88,7 @@ def form_of(stem: str, options: tuple[str, ...]) -> Form:
 
 def _affirmative(stem: str) -> str | None:
     """None unless the stem asks for the odd one out."""
-    lead, asking = last_sentence(stem)
+    lead, asking = last_sentence(EMPHASIS.sub(r"\1", stem))
     if EXCEPT.search(asking):
         asked, count = ALL_OF.subn("which of the following", EXCEPT.sub("", asking))
         return lead + (f"{asked[0].upper()}{asked[1:]}?" if count else f"{asked} ____.") if asked else None
@@ -98,7 +100,9 @@ def _affirmative(stem: str) -> str | None:
     for denial in DENIAL.finditer(asking):
         before = asking[chooses.end() : denial.start()] if chooses else ""
         in_main_clause = chooses and chooses.start() < denial.start() and not SUBORDINATE.search(before)
-        if (in_main_clause or denial[0].isupper()) and not asking[denial.end() :].startswith(" only"):
+        # "Students should not ____."
+        ends_stem = "?" not in asking and LEFT_OPEN.match(asking, denial.end()) and not SUBORDINATE.search(asking)
+        if (in_main_clause or (ends_stem and not BLANK.search(asking[: denial.start()])) or denial[0].isupper()) and not asking[denial.end() :].startswith(" only"):
             return lead + asking[: denial.start()] + asking[denial.end() :]
     return None
 
