@@ -12,6 +12,9 @@ from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.files import check_output, write_whole
 from reasoned_plumbing.messages import log, progress
 
+PROOFS_OPENING = r'\{"id": [^\n]*, "statement": [^\n]*, "verified": '
+CHECKS_OPENING = r'\{"id": [^\n]*, "valid": (true|false), "fault": '
+
 
 def parse_arguments() -> Namespace:
     parser = ArgumentParser(prog="python -m pipeline.prove", description=__doc__)
@@ -29,9 +32,8 @@ def parse_arguments() -> Namespace:
 def main() -> None:
     arguments = parse_arguments()
     if arguments.output:
-        check_output(
-            arguments.output, filter(None, [arguments.theories, arguments.check, arguments.model, arguments.checkpoint])
-        )
+        inputs = filter(None, [arguments.theories, arguments.check, arguments.model, arguments.checkpoint])
+        check_output(arguments.output, inputs, CHECKS_OPENING if arguments.check else PROOFS_OPENING)
         if arguments.tree:
             raise UserError("--tree prints for a person and -o saves records; leave one of them out.")
     tally: Counter[str] = Counter()

@@ -6,6 +6,8 @@ import io
 import json
 import lzma
 import os
+import re
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +21,9 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "g
 # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
 SPREADSHEET_ENCODING = "utf-8-sig"
 SAMPLE_BYTES = 1 << 22
+OPENING_BYTES = 1 << 16
+# What is named in these is a stream that is already open, even where that leads to a plain file.
+STREAM_FOLDERS = {Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd")}
 PLAIN_JSON = json.JSONDecoder()
 
 
@@ -112,11 +117,26 @@ def json_object(line: str, decoder: json.JSONDecoder = PLAIN_JSON) -> dict[str, 
     return row
 
 
-def check_output(output: Path, inputs: Iterable[str | Path]) -> None:
-    if output.is_dir() or not output.parent.is_dir():
+def check_output(output: Path, inputs: Iterable[str | Path], own_opening: str | None = None) -> None:
+    """With `own_opening`, a pattern for how the command's own files start, a file of another kind is refused."""
+    if output.is_dir() or not Path(os.path.realpath(output)).parent.is_dir():
         raise UserError(f"{output} is a folder or lies in none; name a file in a folder that exists.")
-    if output.exists() and any(Path(path).exists() and output.samefile(path) for path in inputs):
+    if not output.exists() or is_stream(output):
+        return
+    if any(Path(path).exists() and output.samefile(path) for path in inputs):
         raise UserError(f"{output} is also an input; name another file for the output.")
+    if not os.access(output, os.W_OK):
+        raise UserError(f"{output} is read-only; name another file for the output.")
+    if own_opening is not None:
+        with output.open("rb") as stream:
+            opening = stream.read(OPENING_BYTES).decode("utf-8-sig", errors="replace")
+        if opening and not re.match(own_opening, opening, re.DOTALL):
+            raise UserError(f"{output} exists and is a file of another kind; name another file, or delete it first.")
+
+
+def is_stream(path: Path) -> bool:
+    """A pipe or a device, which is written to and never replaced."""
+    return path.exists() and not path.is_dir() and (not path.is_file() or path.parent in STREAM_FOLDERS)
 
 
 def checksum(path: Path) -> str:
@@ -126,11 +146,19 @@ def checksum(path: Path) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path beside `path` that takes its place once the block has succeeded."""
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
+    """A scratch path beside `path` that takes its place once the block has succeeded. Links and modes are kept."""
+    if is_stream(path):
+        yield path
+        return
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
+        if target.exists():
+            scratch.touch(0o600)  # The file may be a private one.
         yield scratch
-        scratch.replace(path)
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
 
