@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 # Names that identify a node and are not words: Freebase machine ids and RDF blank nodes.
 OPAQUE_PREFIXES = ("/m/", "/g/", "_:")
-NEGATION = re.compile(r"not |(?:does|do|is|are|has|can) not |cannot |never ")
+NEGATION = re.compile(
+    r"\b(?:not|never|cannot|no(?= (?!of\b))|(?:does|do|did|is|are|was|has|have|ca|wo|must|should)n'?t)\b ?"
+)
+# Relations that keep their two ends apart without a "not".
+CONTRAST = re.compile(
+    r"(?:is |has )?(?:antonyms?|opposites?|distinct|disjoint|different|differs|unlike|lacks?|without)"
+    r"(?: (?:of|from|with|to))?"
+)
 CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -27,7 +34,12 @@ def relation_words(relation: str) -> str:
 
 
 def is_negated(relation: str) -> bool:
-    return NEGATION.match(relation_words(relation)) is not None
+    """Whether an edge of this relation tells against its two ends belonging together."""
+    return NEGATION.search(relation_words(relation)) is not None or is_contrast(relation)
+
+
+def is_contrast(relation: str) -> bool:
+    return CONTRAST.fullmatch(relation_words(relation)) is not None
 
 
 def negation_of(relation: str) -> str:

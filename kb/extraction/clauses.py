@@ -17,6 +17,7 @@ NAMING_VERBS = frozenset({"call", "know", "name", "term", "refer"})
 CURATED_NAMES = {
     "be": "IsA",
     "have": "HasA",
+    "lack": "HasA",
     "contain": "HasPart",
     "consist of": "MadeOf",
     "made of": "MadeOf",
@@ -30,6 +31,10 @@ CURATED_NAMES = {
     "live in": "AtLocation",
 }
 EXAMPLE_MARKERS = frozenset({"like", "including"})
+# Words that deny what follows them, and what they deny.
+DENYING_VERBS = frozenset({"avoid", "fail", "forbid", "prohibit", "refuse"})
+DENYING_PREPOSITIONS = {"without": "with", "except": "with", "unlike": "like"}
+DENYING_PRONOUNS = frozenset({"nobody", "nothing", "none"})
 SUBJECT_PRONOUNS = frozenset({"it", "they"})
 Statement = tuple[str, str, str]
 
@@ -65,6 +70,7 @@ class _Reading:
         self.seen: list[Phrase] = []
         self.verb: Phrase | None = None
         self.has_object = False
+        self.denying = False  # from a word of denial to the end of its clause
         self.preposition = ""
         self.before = "."
 
@@ -102,6 +108,9 @@ class _Reading:
 
     def _joint(self, phrase: Phrase) -> None:
         self.preposition = phrase.head if phrase.kind in "PT" else ""
+        if phrase.kind in "SW.":
+            self.denying = False
+        self.denying |= phrase.head in DENYING_PRONOUNS
         if phrase.kind in "S.":
             self.verb, self.waiting = None, []
         elif phrase.kind == "O":
@@ -113,20 +122,26 @@ class _Reading:
         for noun in group:
             self._modifiers(noun)
         opens_clause = following.kind == "V" and following.finite and self.before in ",CWS."
+        self.denying = (self.denying and not opens_clause) or group[0].negated
         if self.before == "(":
             self._state(self.latest, "DescribedAs", group)
             return
+        if self.preposition in DENYING_PREPOSITIONS:
+            self._state(self.latest or self.subjects, DENYING_PREPOSITIONS[self.preposition], group, negated=True)
+            self.latest, self.preposition = [], ""
+            return
         if self.preposition:
             self._prepositional(group)
-        elif self.verb and not opens_clause and self.before in "VNJ":
+        elif self.verb and not opens_clause and (self.before in "VNJ" or group[0].negated):
             self._object(group)
         elif group[0].kind == "N":
             if self.before == "," and not opens_clause and following.kind in ",.WP":
                 self._state(self.latest, "DescribedAs", group)
             if opens_clause or not self.waiting:
                 self.waiting = group
-        self._state(self.defined, "DefinedBy", group)
-        self.seen += group
+        if not self.denying:
+            self._state(self.defined, "DefinedBy", group)
+            self.seen += group
         self.latest, self.preposition = group, ""
 
     def _modifiers(self, noun: Phrase) -> None:
@@ -147,7 +162,8 @@ class _Reading:
         elif after_noun and self.preposition in EXAMPLE_MARKERS:
             self._state(group, "IsA", self.latest)
         else:
-            self._state(self.latest, self.preposition, group)
+            # "Do not drink a cup of bleach" does not deny that the cup is of bleach.
+            self._state(self.latest, self.preposition, group, self.denying and self.preposition != "of")
             if verb and verb.passive and self.preposition == "by":
                 self._state(group, verb.head, self.subjects, verb.negated)
             elif verb and self.preposition == "of" and after_noun:
@@ -157,11 +173,14 @@ class _Reading:
                 name = verb.term if verb.passive else verb.head
                 self._state(self.subjects, f"{name} {self.preposition}", group, verb.negated)
             if verb and verb.head not in ("be", "have", "mean") and self.preposition != "of":
-                self._state([Phrase("N", verb.head, verb.head)], f"done {self.preposition}", group, verb.negated)
+                self._state([Phrase("N", verb.head, verb.head)], f"done {self.preposition}", group, self.denying)
 
     def _object(self, group: list[Phrase]) -> None:
         verb = self.verb
         assert verb is not None
+        if self.denying and not self.subjects and verb.head not in ("be", "have"):
+            # "Do not mix bleach and ammonia" has no subject, and keeps its objects apart.
+            self._state(group[:1], "with", group[1:], negated=True)
         if verb.passive and verb.head in NAMING_VERBS:
             self._state(group, "IsA", self.subjects, verb.negated)
             if verb.finite and not verb.negated:
@@ -172,7 +191,7 @@ class _Reading:
             self._state(self.subjects, verb.head, group, verb.negated)
             if verb.head == "be" and not (verb.negated or group[0].negated):
                 self.defined = self.defined or self.subjects
-            elif verb.head not in ("be", "have", "mean"):
+            elif verb.head not in ("be", "have", "mean", "lack"):
                 self._state(group, "ReceivesAction", [Phrase("N", verb.head, verb.head)], verb.negated)
         self.has_object = True
 
@@ -184,9 +203,12 @@ class _Reading:
             self.subjects = (self.latest + self.subjects if predicate else self.latest)[:MAX_COORDINATED]
         elif self.waiting and self.before not in "TP":
             self.subjects, self.waiting = self.waiting, []
-        if self.verb and self.before in "TV":
-            verb.negated |= self.verb.negated
-        if verb.head not in ("be", "have") and verb.head not in NAMING_VERBS:
+        # Denial reaches a clause's first verb ("nobody may enter") and a dependent one ("fails to open").
+        dependent = self.before == "T" or (self.before == "V" and not verb.finite)
+        verb.negated |= self.denying and (self.verb is None or dependent)
+        verb.negated ^= verb.head == "lack"
+        self.denying = verb.negated ^ (verb.head in DENYING_VERBS and not verb.passive)
+        if verb.head not in ("be", "have", "lack") and verb.head not in NAMING_VERBS:
             action = [Phrase("N", verb.head, verb.head)]
             used_to = self.before == "T" and self.verb is not None and self.verb.head == "use"
             if used_to:

@@ -16,18 +16,19 @@ CLOSED_CLASSES = {
     "B": "am is are was were be been being",
     "H": "has have had having",
     "X": "can could may might must shall should will would do does did ca wo",
-    "!": "not n't never no neither",
+    "!": "not n't never no neither rarely seldom hardly",
     "T": "to",
     "C": "and or nor",
     "W": "that which who whose whom where",
     "S": "because when if while although though whereas unless since but so until whenever how why what whether",
-    "O": "it they he she we you i them him us me there itself themselves something anything everything ones",
+    "O": "it they he she we you i them him us me there itself themselves something anything everything ones "
+    "nobody nothing none",
     "#": "one",
     "A": "a an the this these those its their his her our your my some any each every all both many much more most "
     "other another several few such either various certain same own",
     "P": "of in on at by for from with without into onto through during between among over under above below about "
     "across against along around as than like near within toward towards after before behind inside outside upon via "
-    "including per throughout beneath beyond",
+    "including unlike except per throughout beneath beyond",
     "R": "also often usually only very then just even still however up down out off away together well too",
     "'": "'s",
     ",": ",",
@@ -35,6 +36,11 @@ CLOSED_CLASSES = {
     ".": "; : . ? ! )",
 }
 CLOSED = {word: tag for tag, words in CLOSED_CLASSES.items() for word in words.split()}
+# Other ways to say "not", "without" and "like", which the grammar then need not know.
+REWORDINGS = {"’": "'", "cannot": "can not", "such as ": "like ", "never ": "do not ", "no longer ": "not "}
+REWORDINGS |= {"not only ": "", "not just ": "", "instead of ": "without ", "rather than ": "without "}
+# Only a "never" that opens a command is reworded, so that the word after it is read as a verb.
+REWORDED = re.compile(r"’|cannot|such as |no longer |not only |not just |instead of |rather than |(?<![^,;:] )\bnever ")
 PENN = {"NN": "N", "JJ": "J", "RB": "R", "CD": "#", "FW": "N", "SY": "N"}
 
 # Lower-case letters mark words that may be noun or verb: n and s (plural) are mostly nouns, v and z (-s) mostly verbs.
@@ -69,7 +75,7 @@ def tagged(sentence: str, tokenizer: Tokenizer) -> tuple[list[str], str]:
     if isinstance(tokenizer, Chinese):
         return _tagged_chinese(tokenizer.simplified(sentence))
     text = unicodedata.normalize("NFKC", sentence).lower()
-    words = TOKEN.findall(text.replace("’", "'").replace("cannot", "can not").replace("such as ", "like "))
+    words = TOKEN.findall(REWORDED.sub(lambda found: REWORDINGS[found[0]], text))
     tags = "".join(map(_tag_alone, words))
     for pattern, tag in CONTEXT_RULES:
         tags = pattern.sub(tag, tags)

@@ -15,6 +15,12 @@ from reasoned_plumbing.files import numbered_lines, open_text
 LABELS = ("label", "prefLabel", "name", "type.object.name")
 CURATED_NAMES = {"type": "IsA", "subClassOf": "IsA", "broader": "IsA", "altLabel": "Synonym", "sameAs": "Synonym"}
 CURATED_NAMES["common.topic.alias"] = "Synonym"
+CURATED_NAMES |= {"P31": "IsA", "P279": "IsA", "P361": "PartOf", "P527": "HasPart", "P461": "Antonym"}
+CURATED_NAMES |= dict.fromkeys(("P1889", "disjointWith", "differentFrom"), "DistinctFrom")
+WIKIDATA = "http://www.wikidata.org/"
+WIKIDATA_ENTITY, WIKIDATA_CLAIM = f"{WIKIDATA}entity/", f"{WIKIDATA}prop/direct/"
+# Wikidata's tag for a name that is the same in every language.
+ANY_LANGUAGE = "mul"
 FREEBASE = "http://rdf.freebase.com/"
 # Keys, web pages, permissions and the like; names and aliases are taken out before this is asked.
 FREEBASE_BOOKKEEPING = ("type.", "common.", "freebase.", "user.", "dataworld.", "kg.", "pipeline.")
@@ -116,22 +122,37 @@ def _twice(path: Path, parse: Callable[[str], Statement | None]) -> Callable[[bo
 
 def _named(statements: Callable[[bool], Iterable[Statement]], language: str, source: str) -> Iterator[Triple]:
     def in_language(statement: Statement) -> bool:
-        return not statement.language or statement.language.lower().partition("-")[0] == language
+        return not statement.language or statement.language.lower().partition("-")[0] in (language, ANY_LANGUAGE)
 
     labels: dict[str, str] = {}
     for statement in filter(in_language, statements(True)):
         is_label = statement.language is not None and _local_name(statement.predicate) in LABELS
-        if is_label and statement.object.strip() and (statement.language or statement.subject not in labels):
+        preferred = statement.language not in ("", ANY_LANGUAGE)
+        if is_label and statement.object.strip() and (preferred or statement.subject not in labels):
             labels[statement.subject] = statement.object.strip()
     for subject, predicate, value, literal in filter(in_language, statements(False)):
         name = _local_name(predicate)
         if literal is not None and (name in LABELS or not 0 < len(value.strip()) <= MAX_LITERAL_CHARACTERS):
             continue
-        if literal is None and name == "type" and value.startswith("http://www.w3.org/"):
+        if literal is None and name == "type" and value.startswith(("http://www.w3.org/", "http://wikiba.se/")):
             continue  # that something is a class or a property says nothing of the world
-        relation = CURATED_NAMES.get(name) or labels.get(predicate) or _relation_name(predicate)
+        if _is_wikidata_bookkeeping(subject, predicate, name):
+            continue
+        # Wikidata labels the property's entity, not the predicate that states it.
+        label = labels.get(predicate) or labels.get(predicate.replace(WIKIDATA_CLAIM, WIKIDATA_ENTITY))
+        relation = CURATED_NAMES.get(name) or label or _relation_name(predicate)
         tail = value.strip() if literal is not None else labels.get(value) or _entity_name(value)
         yield Triple(labels.get(subject) or _entity_name(subject), relation, tail, 1.0, source)
+
+
+def _is_wikidata_bookkeeping(subject: str, predicate: str, name: str) -> bool:
+    """All but an item's direct claims and aliases: statement nodes, references, descriptions, revisions."""
+    if not subject.startswith((WIKIDATA, "https://www.wikidata.org/wiki/Special:EntityData/")):
+        return False
+    if not subject.startswith(f"{WIKIDATA_ENTITY}Q"):
+        return True
+    about_the_record = predicate.startswith((WIKIDATA, "http://wikiba.se/", "http://schema.org/"))
+    return about_the_record and not predicate.startswith(WIKIDATA_CLAIM)
 
 
 def _local_name(iri: str) -> str:
