@@ -9,10 +9,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from more_itertools import chunked, ichunked
 
 from indexes.java import java_class, release_garbage
 from indexes.store import Hit
+from indexes.terms import spelled_out
+from reasoned_plumbing.arrays import load_array, save_arrays
 from reasoned_plumbing.hardware import cores
 from reasoned_plumbing.messages import progress
 
@@ -31,8 +34,8 @@ def write_lucene(folder: Path, sentences: Iterable[str], count: int, language: s
     """Goes on from what an interrupted write of the same sentences left in `folder`."""
     arguments = ["-input", "", "-collection", "JsonCollection", "-index", str(folder), "-language", language]
     done = _whole_calls(folder) * DOCUMENTS_PER_CALL
-    documents = (json.dumps({"id": str(row), "contents": t}) for row, t in islice(enumerate(sentences), done, None))
-    with progress("Indexing for Lucene", "sentences", total=count - done) as bar:
+    documents = (json.dumps({"id": str(row), "contents": spelled_out(t)}) for row, t in islice(enumerate(sentences), done, None))
+    with progress("Indexing for Lucene", "passages", total=count - done) as bar:
         for batches in ichunked(chunked(documents, DOCUMENTS_PER_CALL), CALLS_PER_CHECKPOINT):
             appending = ["-append"] if done else []
             indexer = java_class("io.anserini.index.SimpleIndexer")([*arguments, "-threads", str(cores()), *appending])
@@ -45,6 +48,7 @@ def write_lucene(folder: Path, sentences: Iterable[str], count: int, language: s
             finally:
                 indexer.close()
             release_garbage()
+    save_arrays(folder, rows=np.arange(count, dtype=np.int32))
 
 
 def _whole_calls(folder: Path) -> int:
@@ -68,13 +72,17 @@ class LuceneIndex:
         if language != "en":
             self._searcher.set_language(language)
         self._reader = java_class("org.apache.lucene.index.DirectoryReader").open(_directory(folder))
+        # In format 1, a document's number is its row, and no term is spelled out.
+        is_first_format = not (folder / "rows.npy").exists()
+        self._rows = range(self._reader.maxDoc()) if is_first_format else load_array(folder, "rows")
+        self._spell = str if is_first_format else spelled_out
         self._size = self._reader.numDocs()
         self.uses = lru_cache(REMEMBERED_TERMS)(self._uses)
 
     def terms(self, texts: Sequence[str]) -> list[set[str]]:
         """Each text's terms as the index has them: stemmed, in lower case and without stop words."""
         # A call into Java costs more than analysing a sentence, so all the texts cross as one.
-        joined = "".join(f"{text.lower().replace(SEPARATOR, '')} {SEPARATOR} " for text in texts)
+        joined = "".join(f"{self._spell(text).lower().replace(SEPARATOR, '')} {SEPARATOR} " for text in texts)
         analysed = java_class("io.anserini.analysis.AnalyzerUtils").analyze(self._searcher.get_analyzer(), joined)
         parts = analysed.toString()[1:-1].replace(", ", " ").split(SEPARATOR)
         return [set(part.split()) for part in parts[:-1]]
@@ -91,7 +99,7 @@ class LuceneIndex:
         release_garbage()
         texts, numbers = java_class("java.util.ArrayList")(), java_class("java.util.ArrayList")()
         for number, query in enumerate(queries):
-            texts.add(query)
+            texts.add(self._spell(query))
             numbers.add(str(number))
         found = self._searcher.batch_search(texts, numbers, count, cores())
-        return [[Hit(int(hit.docid), hit.score) for hit in found.get(str(number))] for number in range(len(queries))]
+        return [[Hit(int(self._rows[int(hit.docid)]), hit.score) for hit in found.get(str(number))] for number in range(len(queries))]

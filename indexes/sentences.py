@@ -1,7 +1,6 @@
-"""Splits a paragraph into the statements that are indexed."""
+"""Splits text into sentences."""
 
 import re
-import textwrap
 import unicodedata
 from collections.abc import Iterator
 
@@ -16,12 +15,10 @@ NUMBER_SIGN = re.compile(r"\b(?:No|p|c)\. \d")
 # "John F. Kennedy" goes on, but "vitamin C. It" does not.
 INITIAL = re.compile(r"(?:^|[A-Z][a-z]+ |\bby )[A-Z]\.$")
 OPENING_WORD = re.compile(r" (?:The|A|An|It|Its|This|These|That|They|He|She|We|In|On|If|When|But|As|For|There)\b")
-STATEMENT = re.compile(rf"\w\S* .*\w|[{CJK}].*[{CJK}]")
+ITEM_NUMBER = re.compile(r"\(?(?:\d{1,3}|[A-Za-z]|[ivx]+|[IVX]+)\.")
 # Lone surrogates cannot be stored; the rest are invisible, and would split a word in two for Lucene.
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ud800-\udfff]")
 LIGATURE = re.compile("[\ufb00-\ufb06]")
-LONGEST = 600
-WORDS_IN_SHORT_REPLY = 6
 
 
 def ends_sentence(text: str) -> bool:
@@ -29,22 +26,24 @@ def ends_sentence(text: str) -> bool:
     return text.endswith((".", "!", "?", "。", "！", "？")) and not ABBREVIATION.search(text[-9:])
 
 
-def split_sentences(paragraph: str) -> Iterator[str]:
-    """Lone words and questions state nothing and are left out, but a question stays with its short reply."""
-    question = ""
-    for sentence in _split(_normalise(paragraph)):
-        if sentence.rstrip(CLOSERS).endswith(("?", "？")):
-            question = sentence
-            continue
-        if question and sentence.count(" ") < WORDS_IN_SHORT_REPLY:
-            sentence = f"{question} {sentence}"
-        question = ""
-        yield from filter(STATEMENT.search, [sentence] if len(sentence) <= LONGEST else _pieces(sentence))
+def sentences_of(text: str) -> list[str]:
+    """The sentences, list items or table rows of a passage. Each is a substring, and only white space is dropped."""
+    return [sentence for line in text.split("\n") for sentence in _split(line)]
 
 
-def _normalise(text: str) -> str:
-    text = LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), INVISIBLE.sub("", text))
-    return " ".join(unicodedata.normalize("NFC", text).split())
+def split_sentences(paragraph: str) -> list[str]:
+    return sentences_of(normalise(paragraph))
+
+
+def normalise(text: str) -> str:
+    return " ".join(storable(text).split())
+
+
+def storable(text: str) -> str:
+    text = INVISIBLE.sub("", text)
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text))
 
 
 def _split(text: str) -> Iterator[str]:
@@ -52,6 +51,8 @@ def _split(text: str) -> Iterator[str]:
     for boundary in BOUNDARY.finditer(text):
         end = boundary.end()
         tail = text[max(start, end - 24) : end].lstrip()
+        if not start and ITEM_NUMBER.fullmatch(tail):
+            continue
         if (
             ABBREVIATION.search(tail[-9:])
             or INITIAL.search(tail)
@@ -62,9 +63,3 @@ def _split(text: str) -> Iterator[str]:
         start = end
     if rest := text[start:].strip():
         yield rest
-
-
-def _pieces(sentence: str) -> list[str]:
-    """An endless sentence in pieces of about equal length, since a reader has no room for the whole."""
-    count = len(sentence) // LONGEST + 1
-    return textwrap.wrap(sentence, min(LONGEST, len(sentence) // count + 30), break_on_hyphens=False)

@@ -10,7 +10,7 @@ from typing import Any
 from reasoned_plumbing.errors import UserError
 
 FORMAT = "reasoned-answers knowledge"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, LOCK = "manifest.json", ".knowledge.lock"
 PART_FOLDER = re.compile(r"[a-z-]+-[0-9a-f]{16}(\.unfinished)?")
 

@@ -6,16 +6,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexes.corpus import markup, office, plain, records, wiki
-from indexes.corpus.paragraph import Paragraph
+from indexes.corpus import html, markdown, office, plain, records, wiki
+from indexes.corpus.blocks import Content, LeftOut
+from indexes.corpus.limits import TooLarge
+from indexes.passages import Passage, passages_of
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.files import format_suffix, open_text, require_file
 from reasoned_plumbing.messages import log, some_of
 
-Reader = Callable[[Path], Iterator[Paragraph]]
+Reader = Callable[[Path], Iterator[Content]]
 
 
-def _read_by_content(path: Path) -> Iterator[Paragraph]:
+def _read_by_content(path: Path) -> Iterator[Content]:
     """WikiExtractor's files have no suffix, and dumps end in their page range, so the first characters decide."""
     with open_text(path) as text:
         opening = text.read(400).lstrip()
@@ -26,14 +28,14 @@ def _read_by_content(path: Path) -> Iterator[Paragraph]:
     if opening.startswith("<") and "<mediawiki" in opening:
         return wiki.read_dump(path)
     if opening.lower().startswith(("<?xml", "<!doctype", "<html")):
-        return markup.read_html(path)
+        return html.read(path)
     return plain.read(path)
 
 
 READERS: dict[str, Reader] = {
     **dict.fromkeys(["", ".txt", ".text", ".xml"], _read_by_content),
-    **dict.fromkeys([".md", ".markdown"], markup.read_markdown),
-    **dict.fromkeys([".html", ".htm", ".xhtml"], markup.read_html),
+    **dict.fromkeys([".md", ".markdown"], markdown.read),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], html.read),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], records.read),
     ".pdf": office.read_pdf,
     ".docx": office.read_docx,
@@ -47,8 +49,13 @@ class Document:
     """How evidence names the file. It is never an absolute path, since knowledge folders get shared."""
     licence: str | None = None
 
-    def paragraphs(self) -> Iterator[Paragraph]:
-        return READERS[_suffix(self.path)](self.path)
+    def passages(self) -> Iterator[Passage | LeftOut]:
+        try:
+            yield from passages_of(c.block() if hasattr(c, "block") else c for c in READERS[_suffix(self.path)](self.path))
+        except TooLarge as error:
+            raise UserError(f"{self.path} has {error}, which is past the limit; split it.") from None
+        except RecursionError:
+            raise UserError(f"{self.path} nests its lists or tags too deeply to be read; flatten them.") from None
 
 
 def find_documents(paths: Iterable[Path], skip_folder: Callable[[Path], bool] = lambda _: False) -> list[Document]:

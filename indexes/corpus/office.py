@@ -3,10 +3,11 @@
 import io
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 from typing import Any
 from zipfile import BadZipFile
 
-from indexes.corpus.paragraph import Paragraph
+from indexes.corpus.blocks import Block, Place
 from indexes.corpus.plain import unwrap
 from indexes.corpus.tables import describe_rows
 from indexes.sentences import ends_sentence
@@ -17,6 +18,15 @@ from reasoned_plumbing.messages import log, some_of
 # PDFium puts this where it has joined a word that was hyphenated at a line's end.
 JOINED_HYPHEN = "\ufffe"
 LONGEST_COLUMN_NAME = 40
+
+
+class Paragraph(NamedTuple):
+    text: str
+    place: str
+
+    def block(self) -> Block:
+        page = self.place.removeprefix("page ")
+        return Block("paragraph", [self.text], Place(page=page) if page != self.place else Place((page,) if page else ()))
 
 
 def read_pdf(path: Path) -> Iterator[Paragraph]:
@@ -64,7 +74,7 @@ def read_docx(path: Path) -> Iterator[Paragraph]:
     for block in body.element.body.xpath(blocks):
         if block.tag.endswith("}tbl"):
             rows = [[" ".join(map(_word_text, cell.xpath(".//w:p"))) for cell in row.tc_lst] for row in block.tr_lst]
-            yield from (Paragraph(text, heading) for text in describe_rows(rows, _names_columns(rows)))
+            yield from (Paragraph(text, heading) for text in describe_rows(rows, int(_names_columns(rows))))
         elif block.style in headings:
             heading = _word_text(block)
         else:

@@ -2,31 +2,85 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 
-from indexes.corpus.paragraph import Paragraph
-from indexes.sentences import CJK, ends_sentence
-from reasoned_plumbing.files import open_text
+from more_itertools import constrained_batches, peekable
 
-LIST_MARK = re.compile(r"(?:[-*+•◦▪‣–]|\(?\d{1,3}[.)])\s+")
+from indexes.corpus.blocks import BULLET, Block, Kind, Outline, Place
+from indexes.corpus.limits import lines_of
+from indexes.sentences import CJK, ends_sentence
+
+LIST_MARK = re.compile(r"(?:([-*+•◦▪‣–●○■])|\(?\d{1,3}[.)]|\(?[a-z]\))\s+")
+UNDERLINE = re.compile(r"={3,}|-{3,}")
+MARKED_HEADING = re.compile(r"(#{1,6}) +(.+)")
+MOST_WORDS_IN_TITLE, TITLE_LEVEL = 6, 7
 # A word that cannot end a statement.
 DANGLING = re.compile(r"(?:,|\b(?:a|an|the|of|in|on|at|to|by|for|from|with|and|or|is|are|was|were|than|as|that))$")
 CJK_END = re.compile(f"[{CJK}，、]$")
 NARROWEST_MARGIN, WIDEST_MARGIN = 20, 160
-LINES_AT_ONCE = 2000
+CHARACTERS_AT_ONCE = 200_000
 
 
-def read(path: Path) -> Iterator[Paragraph]:
-    with open_text(path) as lines:
-        yield from map(Paragraph, unwrap(lines))
+def read(path: Path) -> Iterator[Block]:
+    outline, runs = Outline(), peekable(_runs(lines_of(path)))
+    for run in runs:
+        if heading := _heading(run, runs.peek([])):
+            level, title, length = heading
+            yield from outline.enter(level, title)
+            del run[:length]
+        if run:
+            yield from blocks_of_lines(run, outline.place(), apart="line")
+    yield from outline.finish()
+
+
+def _heading(run: list[str], following: list[str]) -> tuple[int, str, int] | None:
+    """The level, the title and the number of lines of a heading that opens the run."""
+    title = run[0]
+    if marked := MARKED_HEADING.fullmatch(title):
+        return len(marked[1]), marked[2], 1
+    if len(run) > 1 and UNDERLINE.fullmatch(run[1]) and len(title) <= WIDEST_MARGIN:
+        return 1 if run[1][0] == "=" else 2, title, 2
+    # A few words on their own, over full sentences.
+    words = title.split()
+    is_title = len(words) <= MOST_WORDS_IN_TITLE and title[0].isupper() and title[-1].isalnum() and ":" not in title
+    if len(run) == 1:
+        is_title = is_title and bool(following) and ends_sentence(following[-1])
+    else:
+        is_title = is_title and title.istitle() and run[1][0].isupper() and len(run[1]) > 2 * len(title)
+        is_title = is_title and ends_sentence(run[-1])
+    return (TITLE_LEVEL, title, 1) if is_title else None
+
+
+def blocks_of_lines(lines: Iterable[str], place: Place, apart: Kind = "paragraph") -> Iterator[Block]:
+    """Paragraphs, and lists of the lines that have marks. Lines that no blank one separates are of kind `apart`."""
+    for run in _runs(lines):
+        texts = list(_unwrap_block(run)) if len(run) > 1 else run
+        kind = apart if len(texts) > 1 else "paragraph"
+        for is_marked, group in groupby(texts, lambda text: bool(LIST_MARK.match(text))):
+            if is_marked and len(texts) > 1:
+                yield Block("list", [with_bullet(text) for text in group], place)
+            else:
+                yield from (Block(kind, [text], place) for text in group)
+
+
+def with_bullet(item: str) -> str:
+    """All bullets become one, and numbers stay."""
+    mark = LIST_MARK.match(item)
+    return f"{BULLET} {item[mark.end() :]}" if mark and mark[1] else item
 
 
 def unwrap(lines: Iterable[str]) -> Iterator[str]:
     """Joins the lines that a margin broke, and no others."""
+    for run in _runs(lines):
+        yield from _unwrap_block(run)
+
+
+def _runs(lines: Iterable[str]) -> Iterator[list[str]]:
+    """The lines between blank ones, a bounded number at a time."""
     for filled, run in groupby((line.lstrip("\ufeff").strip() for line in lines), key=bool):
-        while filled and (block := list(islice(run, LINES_AT_ONCE))):
-            yield from _unwrap_block(block)
+        if filled:
+            yield from map(list, constrained_batches(run, CHARACTERS_AT_ONCE, strict=False))
 
 
 def _unwrap_block(block: list[str]) -> Iterator[str]:
@@ -39,7 +93,7 @@ def _unwrap_block(block: list[str]) -> Iterator[str]:
             yield "".join(pieces)
             pieces = []
         if not pieces:
-            pieces.append(line[mark.end() :] if (mark := LIST_MARK.match(line)) else line)
+            pieces.append(line)
         else:
             tight = CJK_END.search(before[-1]) or (before.endswith("-") and before[-2:-1].isalpha())
             pieces.append(line if tight else f" {line}")
@@ -47,7 +101,7 @@ def _unwrap_block(block: list[str]) -> Iterator[str]:
 
 
 def _continues(before: str, line: str, margin: int, prose: bool) -> bool:
-    if DANGLING.search(before[-8:]) and len(before) <= WIDEST_MARGIN:
+    if DANGLING.search(before[-8:]) and len(before) <= WIDEST_MARGIN and not LIST_MARK.match(line):
         return True
     if not prose or LIST_MARK.match(line) or ends_sentence(before):
         return False

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from indexes.corpus.paragraph import Paragraph
-from indexes.corpus.plain import unwrap
+from indexes.corpus.blocks import Block, Place
+from indexes.corpus.plain import blocks_of_lines
+from indexes.sentences import sentences_of
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.files import json_lines
 
 TEXT_FIELDS = ("contents", "text", "content", "body", "passage", "sentence")
 
 
-def read(path: Path) -> Iterator[Paragraph]:
+def read(path: Path) -> Iterator[Block]:
     for number, row in json_lines(path):
         field = next((name for name in TEXT_FIELDS if name in row), None)
         if field is None or not isinstance(row[field], str | None):
@@ -19,6 +20,7 @@ def read(path: Path) -> Iterator[Paragraph]:
         title = str(row.get("title") or "")
         # WikiExtractor repeats the title as the first line.
         text = (row[field] or "").removeprefix(f"{title}\n")
-        place = title or str(row.get("id", row.get("_id", f"line {number}")))
-        for paragraph in unwrap(text.splitlines()):
-            yield Paragraph(paragraph, place)
+        anchor = None if title else str(row.get("id", row.get("_id", f"line {number}")))
+        for block in blocks_of_lines(text.splitlines(), Place((title,) if title else (), anchor=anchor)):
+            is_alone = block.kind == "paragraph" and "\n" not in text.strip() and len(sentences_of(text[:1000])) == 1
+            yield block._replace(kind="line") if is_alone else block

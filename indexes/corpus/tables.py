@@ -1,13 +1,43 @@
 """A table's rows as statements that can be understood apart from the table."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
+
+Rows = Sequence[Sequence[str]]
+
+QUANTITY = re.compile(r"[-−–+<>≤≥~≈$€£¥(]* ?\.?\d")
+COLUMN_NAME = re.compile(
+    r"(?:name|term|item|type|category|feature|property|description|definition|meaning|function|purpose|role|example"
+    r"|value|unit|symbol|formula|date|year|location|note|step|parameter|option|名称|术语|类型|说明|描述|定义|功能)s?",
+    re.IGNORECASE,
+)
 
 
-def describe_rows(rows: Sequence[Sequence[str]], headed: bool) -> Iterator[str]:
-    """`Planet: Mars; Moons: 2` where the first row names the columns, else `Mars: 2`."""
-    names = rows[0] if headed and len(rows) > 1 else []
-    for row in rows[1:] if names else rows:
-        if len(row) == len(names):
-            yield "; ".join(f"{name}: {cell}" if name else cell for name, cell in zip(names, row, strict=True) if cell)
-        else:
-            yield "; ".join(filter(None, row)).replace("; ", ": ", 1)
+def describe_rows(rows: Rows, header_rows: int) -> list[str]:
+    """`Planet: Mars; Moons: 2` where the first rows name the columns, else `Mars: 2`."""
+    header_rows = min(header_rows, len(rows) - 1)
+    names = [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*rows[:header_rows], strict=True)]
+    return [text for row in rows[header_rows:] if (text := _describe(row, names))]
+
+
+def _describe(row: Sequence[str], names: Sequence[str]) -> str:
+    cells = [cell for cell in row if cell]
+    if any(names):
+        return "; ".join(f"{name}: {cell}" if name else cell for name, cell in zip(names, row, strict=True) if cell)
+    return f"{cells[0].rstrip(':：')}: {'; '.join(cells[1:])}" if len(cells) > 1 else "".join(cells)
+
+
+def names_columns(rows: Rows) -> bool:
+    """Whether an unmarked first row is a header. In doubt it is not, since a wrong one makes every row false."""
+    if len(rows) < 2:
+        return False
+    first, *body = rows
+    if sum(bool(COLUMN_NAME.fullmatch(cell)) for cell in first[1:]) or not first[0]:
+        return True
+    over_numbers = [
+        not any(map(str.isdigit, name))
+        for name, *cells in zip(first, *body, strict=True)
+        if name and any(cells) and all(QUANTITY.match(cell) for cell in cells if cell)
+    ]
+    # Under "Name: Ann", "Age: 30" is one more property and no column of numbers.
+    return bool(over_numbers) and all(over_numbers) and (len(body) > 1 or len(first) > 2)

@@ -4,9 +4,10 @@ import html
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree.ElementTree import ParseError
 
-from indexes.corpus.paragraph import Paragraph
+from indexes.corpus.blocks import Block, Place
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.files import numbered_lines, open_bytes
 
@@ -17,6 +18,15 @@ TABLE = re.compile(r"^\{\|.*?^\|\}", re.DOTALL | re.MULTILINE)
 PICTURE = re.compile(r"^\[\[(?:File|Image):.*\]\]$", re.IGNORECASE | re.MULTILINE)
 EMPHASIS_OR_EMPTIED_BRACKETS = re.compile(r"'{2,}| \([\s,;]*\)")
 BACK_MATTER = {"references", "external links", "further reading", "see also", "notes", "bibliography"}
+
+
+class Paragraph(NamedTuple):
+    text: str
+    place: str
+
+    def block(self) -> Block:
+        page = self.place.removeprefix("page ")
+        return Block("paragraph", [self.text], Place(page=page) if page != self.place else Place((page,) if page else ()))
 
 
 def read_extracted(path: Path) -> Iterator[Paragraph]:

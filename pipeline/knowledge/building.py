@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from pipeline.models.encoder import SentenceEncoder
 
 # Raise this when the same files would give other sentences, so that a rebuild does not reuse the old ones.
-READING_VERSION = 1
+READING_VERSION = 2
 
 
 def build_knowledge(
@@ -96,8 +96,8 @@ def build_from(
         else:
             revision.make(
                 "lucene",
-                {"analyzer": ANALYZERS[language]},
-                lambda folder: write_lucene(folder, store, len(store), language),
+                {"analyzer": ANALYZERS[language], "terms": 2},
+                lambda folder: write_lucene(folder, map(store.searched_text, range(len(store))), len(store), language),
                 needs=["sentences"],
                 resumable=True,
             )
@@ -116,7 +116,7 @@ def describe(knowledge: Knowledge) -> str:
     held = []
     if "sentences" in knowledge:
         files = len(knowledge.parts["sentences"].settings["sources"])
-        held.append(f"{len(SentenceStore(knowledge.path('sentences'))):,} sentences from {files} file(s)")
+        held.append(f"{len(SentenceStore(knowledge.path('sentences'))):,} passages from {files} file(s)")
     if "graph" in knowledge:
         about = Graph(knowledge.path("graph")).about
         held.append(f"{about.edges:,} edges ({about.extracted_edges:,} from text) among {about.nodes:,} entities")
@@ -161,7 +161,7 @@ class _RowEncoder:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         store, encoder = self._loaded
-        return encoder([store.text(row) for row in rows])
+        return encoder([store.searched_text(row) for row in rows])
 
 
 def _report_dropped(revision: Revision) -> None:

@@ -1,11 +1,12 @@
 """Builds the graph parts of a knowledge folder: the merged graph, its vectors and its formulas."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from indexes.sentences import sentences_of
 from indexes.store import SentenceStore
 from kb.graph import Graph
 from kb.triples import relation_words
@@ -15,10 +16,10 @@ from reasoned_plumbing.files import checksum, require_file
 from reasoned_plumbing.messages import log
 
 # Raise this when the same files would give another graph, so that a rebuild does not reuse the old one.
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 SEED = 0
 # A sentence gives about twenty triples, which are merged in memory.
-MOST_EXTRACTED_SENTENCES = 1_000_000
+MOST_EXTRACTED_PASSAGES = 400_000
 PARTS = ("graph", "space", "formulas")
 
 
@@ -91,14 +92,22 @@ def _write(folder: Path, graphs: Sequence[Path], store: SentenceStore | None, to
     from kb.readers import read_graph
     from kb.store import write_graph
 
-    sentences = () if store is None else ((store.text(row), store.source(row)) for row in _sampled_rows(store))
+    sentences = () if store is None else _statements(store)
     write_graph(folder, [*(read_graph(path, tokenizer) for path in graphs), extract(sentences, tokenizer)], tokenizer)
 
 
+def _statements(store: SentenceStore) -> Iterator[tuple[str, str]]:
+    """Each sentence with its source."""
+    for row in _sampled_rows(store):
+        if (passage := store.passage(row)).kind != "code":
+            source = store.source(row)
+            yield from ((sentence.lstrip("• "), source) for sentence in sentences_of(passage.text))
+
+
 def _sampled_rows(store: SentenceStore) -> range:
-    stride = -(-len(store) // MOST_EXTRACTED_SENTENCES)
+    stride = -(-len(store) // MOST_EXTRACTED_PASSAGES)
     if stride > 1:
-        log.info("The corpus is large, so the graph learns from one sentence in %d.", stride)
+        log.info("The corpus is large, so the graph learns from one passage in %d.", stride)
     return range(0, len(store), stride)
 
 
