@@ -10,7 +10,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 from benchmarks.graph_data import arguments_for
-from indexes.store import SentenceStore
+from indexes.store import PassageStore
 from pipeline.models.encoder import SentenceEncoder
 from pipeline.models.names import ENCODERS
 from reasoned_plumbing.manifest import Knowledge
@@ -19,7 +19,7 @@ SENTENCES = 4096
 
 
 def main() -> None:
-    store = SentenceStore(Knowledge.open(arguments_for(__doc__).parse_args().knowledge).path("sentences"))
+    store = PassageStore(Knowledge.open(arguments_for(__doc__).parse_args().knowledge).path("sentences"))
     texts = [store.text(row) for row in np.random.default_rng(0).choice(len(store), SENTENCES)]
 
     def timed(name: str, encode: Callable[[Sequence[str]], np.ndarray]) -> tuple[float, np.ndarray]:

@@ -23,7 +23,7 @@ from benchmarks.graph_data import (
     retrieval_scores,
     world_in,
 )
-from indexes.store import SentenceStore
+from indexes.store import PassageStore
 from kb.extraction.clauses import extract
 from kb.graph import Graph
 from kb.readers import graph_files, read_graph
@@ -87,7 +87,7 @@ def other_worlds(knowledge: Knowledge, data: Path) -> Iterator[tuple[str, World]
             if name in VARIANTS:
                 write_edges(folder, VARIANTS[name](graph.edges, graph), graph.about.nodes, graph.negated)
             else:
-                store, tokenizer = SentenceStore(knowledge.path("sentences")), graph.tokenizer
+                store, tokenizer = PassageStore(knowledge.path("sentences")), graph.tokenizer
                 files = graph_files([data / "graphs/en", data / "graphs/fb15k-237"])
                 extracted = extract(((sentence, "") for sentence in store), tokenizer)
                 write_graph(folder, [*(read_graph(file, tokenizer) for file in files), extracted], tokenizer)

@@ -11,7 +11,7 @@ import numpy as np
 from more_itertools import sliced
 from numpy.lib.format import open_memmap
 
-from indexes.store import Hit, SentenceStore
+from indexes.store import Hit, PassageStore
 from reasoned_plumbing.arrays import load_array
 from reasoned_plumbing.devices import gpu_for
 from reasoned_plumbing.files import reserve_space
@@ -121,7 +121,7 @@ def _keep_best(sums: np.ndarray, scales: np.ndarray, first_row: int, scores: np.
                 floors[query] = scores[query, -1]
 
 
-def write_dense(folder: Path, store: SentenceStore, embed: Embed, width: int, earlier: DenseIndex | None) -> None:
+def write_dense(folder: Path, store: PassageStore, embed: Embed, width: int, earlier: DenseIndex | None) -> None:
     """Embeds the sentences that neither `earlier` nor an interrupted write into `folder` has embedded."""
     resumed = (folder / "ids.npy").exists()
     codes = open_memmap(folder / "codes.npy", "r+" if resumed else "w+", np.int8, (len(store), width))

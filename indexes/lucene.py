@@ -34,7 +34,9 @@ def write_lucene(folder: Path, sentences: Iterable[str], count: int, language: s
     """Goes on from what an interrupted write of the same sentences left in `folder`."""
     arguments = ["-input", "", "-collection", "JsonCollection", "-index", str(folder), "-language", language]
     done = _whole_calls(folder) * DOCUMENTS_PER_CALL
-    documents = (json.dumps({"id": str(row), "contents": spelled_out(t)}) for row, t in islice(enumerate(sentences), done, None))
+    documents = (
+        json.dumps({"id": str(row), "contents": spelled_out(t)}) for row, t in islice(enumerate(sentences), done, None)
+    )
     with progress("Indexing for Lucene", "passages", total=count - done) as bar:
         for batches in ichunked(chunked(documents, DOCUMENTS_PER_CALL), CALLS_PER_CHECKPOINT):
             appending = ["-append"] if done else []
@@ -102,4 +104,7 @@ class LuceneIndex:
             texts.add(self._spell(query))
             numbers.add(str(number))
         found = self._searcher.batch_search(texts, numbers, count, cores())
-        return [[Hit(int(self._rows[int(hit.docid)]), hit.score) for hit in found.get(str(number))] for number in range(len(queries))]
+        return [
+            [Hit(int(self._rows[int(hit.docid)]), hit.score) for hit in found.get(str(number))]
+            for number in range(len(queries))
+        ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Kind = Literal["paragraph", "line", "list", "table", "code", "definition", "sentence"]
-"""A line is a fact on a line of its own, in plain text or JSON Lines. Only knowledge folders of format 1 have sentences."""
+"""A line is a fact that stands alone in plain text or JSON Lines. Only folders of format 1 have sentences."""
 
 BULLET, INDENT = "•", "  "
 

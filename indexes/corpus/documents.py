@@ -51,7 +51,9 @@ class Document:
 
     def passages(self) -> Iterator[Passage | LeftOut]:
         try:
-            yield from passages_of(c.block() if hasattr(c, "block") else c for c in READERS[_suffix(self.path)](self.path))
+            yield from passages_of(
+                c.block() if hasattr(c, "block") else c for c in READERS[_suffix(self.path)](self.path)
+            )
         except TooLarge as error:
             raise UserError(f"{self.path} has {error}, which is past the limit; split it.") from None
         except RecursionError:

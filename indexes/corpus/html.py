@@ -142,7 +142,10 @@ def _table(table: Any, outline: Outline) -> list[Block] | None:
         header_rows += grid[0][0] is not None  # The corner cell spans a second row of names.
     # A cell that spans columns is said once, unless each column's name applies to it.
     cells = [
-        [texts[cell] if (header_rows and len(set(row)) > 1) or cell not in row[:n] else "" for n, cell in enumerate(row)]
+        [
+            texts[cell] if (header_rows and len(set(row)) > 1) or cell not in row[:n] else ""
+            for n, cell in enumerate(row)
+        ]
         for row in grid
     ]
     lines = describe_rows(cells, header_rows or int(names_columns(cells)))

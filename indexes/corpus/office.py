@@ -3,8 +3,7 @@
 import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 from indexes.corpus.blocks import Block, Place
@@ -26,7 +25,9 @@ class Paragraph(NamedTuple):
 
     def block(self) -> Block:
         page = self.place.removeprefix("page ")
-        return Block("paragraph", [self.text], Place(page=page) if page != self.place else Place((page,) if page else ()))
+        return Block(
+            "paragraph", [self.text], Place(page=page) if page != self.place else Place((page,) if page else ())
+        )
 
 
 def read_pdf(path: Path) -> Iterator[Paragraph]:

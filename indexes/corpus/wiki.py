@@ -26,7 +26,9 @@ class Paragraph(NamedTuple):
 
     def block(self) -> Block:
         page = self.place.removeprefix("page ")
-        return Block("paragraph", [self.text], Place(page=page) if page != self.place else Place((page,) if page else ()))
+        return Block(
+            "paragraph", [self.text], Place(page=page) if page != self.place else Place((page,) if page else ())
+        )
 
 
 def read_extracted(path: Path) -> Iterator[Paragraph]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from indexes.lucene import LuceneIndex
-from indexes.store import SentenceStore
+from indexes.store import PassageStore
 from reasoned_plumbing.manifest import Knowledge
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ class Resources(ABC):
         return self._shared[load]
 
     @cached_property
-    def sentences(self) -> SentenceStore:
-        return SentenceStore(self.knowledge.path("sentences"))
+    def sentences(self) -> PassageStore:
+        return PassageStore(self.knowledge.path("sentences"))
 
     @cached_property
     def lucene(self) -> LuceneIndex:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexes.lucene import LuceneIndex
-from indexes.store import SentenceStore
+from indexes.store import PassageStore
 from pipeline.core.contract import Batch, Passage
 from pipeline.evidence import own_passage
 from pipeline.evidence.search import dense_hits, lexical_hits, query_vectors
@@ -73,7 +73,7 @@ def text_of(excerpt: Excerpt) -> str:
     return " ".join(passage.text for passage in excerpt)
 
 
-def _excerpt(store: SentenceStore, row: int) -> Excerpt:
+def _excerpt(store: PassageStore, row: int) -> Excerpt:
     source = store.source(row)
     for first in range(row, max(row - FARTHEST_ANTECEDENT, 0) - 1, -1):
         if store.source(first) == source and not LEANING.match(store.text(first)):

@@ -10,7 +10,7 @@ import numpy as np
 
 from indexes.corpus.documents import Document, find_documents
 from indexes.lucene import ANALYZERS, write_lucene
-from indexes.store import SentenceStore, write_store
+from indexes.store import PassageStore, write_store
 from kb.graph import Graph
 from kb.readers import graph_files
 from pipeline.core.cluster import map_on
@@ -116,20 +116,20 @@ def describe(knowledge: Knowledge) -> str:
     held = []
     if "sentences" in knowledge:
         files = len(knowledge.parts["sentences"].settings["sources"])
-        held.append(f"{len(SentenceStore(knowledge.path('sentences'))):,} passages from {files} file(s)")
+        held.append(f"{len(PassageStore(knowledge.path('sentences'))):,} passages from {files} file(s)")
     if "graph" in knowledge:
         about = Graph(knowledge.path("graph")).about
         held.append(f"{about.edges:,} edges ({about.extracted_edges:,} from text) among {about.nodes:,} entities")
     return f"{knowledge.folder} holds {', and '.join(held)}."
 
 
-def _make_sentences(revision: Revision, documents: Sequence[Document]) -> SentenceStore:
+def _make_sentences(revision: Revision, documents: Sequence[Document]) -> PassageStore:
     sources = [{"name": d.label, "sha256": checksum(d.path), "licence": d.licence} for d in documents]
     settings = {"reading": READING_VERSION, "sources": sources}
-    return SentenceStore(revision.make("sentences", settings, lambda f: write_store(f, documents), resumable=True))
+    return PassageStore(revision.make("sentences", settings, lambda f: write_store(f, documents), resumable=True))
 
 
-def _make_dense(revision: Revision, store: SentenceStore, model: str, device: str, ray: str | None) -> None:
+def _make_dense(revision: Revision, store: PassageStore, model: str, device: str, ray: str | None) -> None:
     before, settings = revision.before, {"model": model}
 
     def write(folder: Path) -> None:
@@ -152,12 +152,12 @@ class _RowEncoder:
     device: str
 
     @cached_property
-    def _loaded(self) -> "tuple[SentenceStore, SentenceEncoder]":
+    def _loaded(self) -> "tuple[PassageStore, SentenceEncoder]":
         from pipeline.models.encoder import SentenceEncoder
 
         if not self.sentences.exists():
             raise UserError(f"a worker cannot see {self.sentences}; build in a folder that every node shares.")
-        return SentenceStore(self.sentences), SentenceEncoder(self.model, self.device)
+        return PassageStore(self.sentences), SentenceEncoder(self.model, self.device)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         store, encoder = self._loaded

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from indexes.sentences import sentences_of
-from indexes.store import SentenceStore
+from indexes.store import PassageStore
 from kb.graph import Graph
 from kb.triples import relation_words
 from kb.words import Tokenizer, tokenizer_for
@@ -36,7 +36,7 @@ class GraphSources:
         return [{"name": path.name, "sha256": _checksum(path), "licence": self.licences.get(path)} for path in paths]
 
 
-def make_graph_parts(revision: Revision, sources: GraphSources, store: SentenceStore | None, device: str) -> None:
+def make_graph_parts(revision: Revision, sources: GraphSources, store: PassageStore | None, device: str) -> None:
     graph = _make_graph(revision, sources, store if sources.extract else None)
     if graph is None:
         for part in PARTS:
@@ -70,7 +70,7 @@ def make_graph_parts(revision: Revision, sources: GraphSources, store: SentenceS
         revision.remove("formulas")
 
 
-def _make_graph(revision: Revision, sources: GraphSources, store: SentenceStore | None) -> Graph | None:
+def _make_graph(revision: Revision, sources: GraphSources, store: PassageStore | None) -> Graph | None:
     if not sources.graphs and store is None:
         return None
     tokenizer = tokenizer_for(revision.after.language)
@@ -87,7 +87,7 @@ def _make_graph(revision: Revision, sources: GraphSources, store: SentenceStore 
     return graph if graph.about.edges else None
 
 
-def _write(folder: Path, graphs: Sequence[Path], store: SentenceStore | None, tokenizer: Tokenizer) -> None:
+def _write(folder: Path, graphs: Sequence[Path], store: PassageStore | None, tokenizer: Tokenizer) -> None:
     from kb.extraction.clauses import extract
     from kb.readers import read_graph
     from kb.store import write_graph
@@ -96,7 +96,7 @@ def _write(folder: Path, graphs: Sequence[Path], store: SentenceStore | None, to
     write_graph(folder, [*(read_graph(path, tokenizer) for path in graphs), extract(sentences, tokenizer)], tokenizer)
 
 
-def _statements(store: SentenceStore) -> Iterator[tuple[str, str]]:
+def _statements(store: PassageStore) -> Iterator[tuple[str, str]]:
     """Each sentence with its source."""
     for row in _sampled_rows(store):
         if (passage := store.passage(row)).kind != "code":
@@ -104,7 +104,7 @@ def _statements(store: SentenceStore) -> Iterator[tuple[str, str]]:
             yield from ((sentence.lstrip("• "), source) for sentence in sentences_of(passage.text))
 
 
-def _sampled_rows(store: SentenceStore) -> range:
+def _sampled_rows(store: PassageStore) -> range:
     stride = -(-len(store) // MOST_EXTRACTED_PASSAGES)
     if stride > 1:
         log.info("The corpus is large, so the graph learns from one passage in %d.", stride)

@@ -8,7 +8,7 @@ import pytest
 
 from indexes.corpus.documents import find_documents
 from indexes.sentences import split_sentences
-from indexes.store import SentenceStore, write_store
+from indexes.store import PassageStore, write_store
 from reasoned_plumbing.errors import UserError
 
 FIRST, SECOND = "Zorbits eat copper.", "Quillets sleep in moss."
@@ -19,7 +19,7 @@ def stored(tmp_path_factory):
     def stored(*paths):
         folder = tmp_path_factory.mktemp("store")
         write_store(folder, find_documents(paths))
-        store = SentenceStore(folder)
+        store = PassageStore(folder)
         return [(store.text(row), store.source(row)) for row in range(len(store))]
 
     return stored

@@ -10,7 +10,7 @@ from indexes import approximate, dense, gpu, journal, lucene
 from indexes.corpus.documents import find_documents
 from indexes.dense import DenseIndex, write_dense
 from indexes.lucene import LuceneIndex, write_lucene
-from indexes.store import SentenceStore, write_store
+from indexes.store import PassageStore, write_store
 
 WIDTH = 384
 
@@ -103,7 +103,7 @@ def store_of(folder, numbers):
     folder.mkdir()
     (folder / "corpus.txt").write_text("".join(f"This is sentence {number}.\n" for number in numbers))
     write_store(folder, find_documents([folder / "corpus.txt"]))
-    return SentenceStore(folder)
+    return PassageStore(folder)
 
 
 def test_an_interrupted_reading_goes_on_and_keeps_the_first_of_each_sentence(tmp_path, monkeypatch):
@@ -130,7 +130,7 @@ def test_an_interrupted_reading_goes_on_and_keeps_the_first_of_each_sentence(tmp
         write_store(folder, documents)
     (tmp_path / "a.txt").unlink()
     write_store(folder, documents)
-    store = SentenceStore(folder)
+    store = PassageStore(folder)
     assert [(store.text(row), store.source(row)) for row in range(len(store))] == list(expected.values())
     assert len(splits) == 150 + 2 and not list(folder.glob("journal*"))
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from indexes.store import SentenceStore
+from indexes.store import PassageStore
 from pipeline import UserError, build_knowledge
 from pipeline.knowledge import building
 from pipeline.knowledge.folder import revise
@@ -25,7 +25,7 @@ def built(tmp_path, corpus):
 
 
 def sentences(folder):
-    return list(SentenceStore(Knowledge.open(folder).path("sentences")))
+    return list(PassageStore(Knowledge.open(folder).path("sentences")))
 
 
 def add_trained_part(folder):

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from indexes.store import SentenceStore
+from indexes.store import PassageStore
 from pipeline import build_knowledge
 from pipeline.knowledge.sources import MIRROR_VARIABLE, fetch_source, source_file
 from reasoned_plumbing.errors import UserError
@@ -74,5 +74,5 @@ def test_an_archive_is_unpacked_and_its_licence_shown(replies, run):
 def test_a_named_source_is_built_in_with_its_licence(replies, tmp_path):
     replies.append((200, zipped({"ARC/ARC_Corpus.txt": "Ice floats on water."}), None))
     knowledge = build_knowledge(tmp_path / "knowledge", sources=["arc"], dense=False, extract=False)
-    assert list(SentenceStore(knowledge.path("sentences"))) == ["Ice floats on water."]
+    assert list(PassageStore(knowledge.path("sentences"))) == ["Ice floats on water."]
     assert "CC BY-SA" in knowledge.parts["sentences"].settings["sources"][0]["licence"]
