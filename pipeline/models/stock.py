@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from reasoned_plumbing.errors import UserError
 CPU_BATCH_TOKENS = 2048
 # Enough for a token's attention scores in a long prompt, or for its logits in a large vocabulary.
 GPU_BYTES_PER_TOKEN = 1 << 20
+DTYPES = {"bf16": torch.bfloat16, "fp32": torch.float32}
 
 
 def choose_dtype(device: torch.device) -> torch.dtype:
@@ -57,11 +59,11 @@ def load_tokenizer(folder: Path) -> Any:
         return transformers.AutoTokenizer.from_pretrained(folder)
 
 
-def padded(sequences: Sequence[Sequence[int]], device: torch.device) -> dict[str, torch.Tensor]:
-    """Model inputs, padded on the right. The mask hides the padding, so its token does not matter."""
-    tokens = torch.nn.utils.rnn.pad_sequence([torch.tensor(sequence) for sequence in sequences], batch_first=True)
-    mask = torch.arange(tokens.shape[1]) < torch.tensor([len(sequence) for sequence in sequences])[:, None]
-    return {"input_ids": tokens.to(device), "attention_mask": mask.long().to(device)}
+def padded(sequences: Sequence[Sequence[int]], device: torch.device, side: str = "right") -> dict[str, torch.Tensor]:
+    """Model inputs. The mask hides the padding, so its token does not matter."""
+    rows = [torch.tensor(sequence) for sequence in sequences]
+    pad = partial(torch.nn.utils.rnn.pad_sequence, batch_first=True, padding_side=side)
+    return {"input_ids": pad(rows).to(device), "attention_mask": pad([torch.ones_like(row) for row in rows]).to(device)}
 
 
 @contextmanager

@@ -1,0 +1,37 @@
+"""The prompts for models other than FLAN-T5, whether they run here or on a server."""
+
+import string
+from collections.abc import Callable
+
+from pipeline.core.reader import Claim, ReadingTask
+
+LETTERS = string.ascii_uppercase
+# In the order of a Judgement's fields, and then the rest.
+VERDICT_WORDS = ("Yes", "No", "Unknown")
+
+
+def lettered(task: ReadingTask) -> str:
+    options = "\n".join(f"{letter}. {option}" for letter, option in zip(LETTERS, task.options, strict=False))
+    return f"{unlettered(task)}\n{options}\nReply with only the letter of the correct option."
+
+
+def unlettered(task: ReadingTask) -> str:
+    """The best passage stands next to the question."""
+    return "\n\n".join([*reversed(task.passages), f"Question: {task.stem}"])
+
+
+def judging(claim: Claim) -> str:
+    return (
+        f"Passage: {claim.passage}\n\nQuestion: {claim.stem}\nProposed answer: {claim.option}\n\n"
+        "According to the passage alone, is the proposed answer correct? Reply with one word: "
+        "Yes if the passage shows that it is, No if the passage shows that it is not, or Unknown if it does not say."
+    )
+
+
+def fitted(
+    task: ReadingTask, write: Callable[[ReadingTask], str], count_tokens: Callable[[str], int], room: int
+) -> ReadingTask:
+    """The task without as many of its last passages as must go. It may still be too long when none is left."""
+    while task.passages and count_tokens(write(task)) > room:
+        task = task._replace(passages=task.passages[:-1])
+    return task
