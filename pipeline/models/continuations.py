@@ -60,15 +60,18 @@ class CausalNetwork(Network):
         inputs = stock.padded([prompt + opening for prompt in prompts], self.model.device, "left")
         tokens, mask = inputs["input_ids"], inputs["attention_mask"]
         steps = fed.shape[1]
+        first = self._forward(tokens, mask, 1, use_cache=steps > 0)
         if not steps:
-            return self._forward(tokens, mask, 1, use_cache=False).logits[owners, -1:]
+            return first.logits[owners, -1:]
         longer_mask = torch.cat([mask[owners], torch.ones_like(fed)], dim=1)
-        if self.model._is_stateful:  # A recurrent state may take only one further token at a time.
+        # transformers renamed the cache in the course of version 5.
+        name = next((name for name in ("cache", "past_key_values") if name in first), None)
+        if name is None or not hasattr(self.model.config.get_text_config(), "num_attention_heads"):
+            # A model without attention, such as Mamba, goes on from its state by only one token at a time.
             whole = torch.cat([tokens[owners], fed], dim=1)
             return self._forward(whole, longer_mask, steps + 1, use_cache=False).logits[:, -steps - 1 :]
-        first = self._forward(tokens, mask, 1, use_cache=True)
-        first.past_key_values.reorder_cache(owners)
-        rest = self._forward(fed, longer_mask, steps, past_key_values=first.past_key_values)
+        first[name].reorder_cache(owners)
+        rest = self._forward(fed, longer_mask, steps, **{name: first[name]})
         return torch.cat([first.logits[owners, -1:], rest.logits], dim=1)
 
     def _forward(self, tokens: torch.Tensor, mask: torch.Tensor, kept: int, **caching: Any) -> Any:

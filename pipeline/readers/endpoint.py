@@ -94,7 +94,9 @@ class Endpoint:
                 return choice
             case {"error": cause}:
                 raise UserError(f"{self.address} gave an error ({self._quote(cause)}); see the server's log.")
-        raise UserError(f"{self.address} does not reply as a chat endpoint does; check the URL, which often ends in /v1.")
+        raise UserError(
+            f"{self.address} does not reply as a chat endpoint does; check the URL, which often ends in /v1."
+        )
 
     def _adapt_to(self, error: "openai.APIStatusError", refusals: dict[str, int], limit_name: str) -> None:
         """Changes the parameter that the server refused, or else raises what its answer means."""

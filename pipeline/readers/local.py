@@ -75,12 +75,14 @@ class LocalReader:
         if self.precision in stock.DTYPES:
             return self.precision
         device = choose_device(self.device)
-        if _is_flan(self._config) and t5.supports(self._config) and conversion.runs_int8(device):
-            # Only the files tell in which format the weights are, but the pinned models' is known.
-            if self.model in REVISIONS or conversion.can_convert(hub.locate(self.model), device):
-                return "int8"
+        suits_int8 = _is_flan(self._config) and t5.supports(self._config) and conversion.runs_int8(device)
+        # Only the files tell in which format the weights are, but that of a pinned model is known.
+        if suits_int8 and (self.model in REVISIONS or conversion.can_convert(hub.locate(self.model), device)):
+            return "int8"
         if self.precision == "int8":
-            raise UserError("int8 takes FLAN-T5 in safetensors files, on an x86 processor with AVX2; use --precision auto.")
+            raise UserError(
+                "int8 takes FLAN-T5 in safetensors files, on an x86 processor with AVX2; use --precision auto."
+            )
         return next(name for name, dtype in stock.DTYPES.items() if dtype == stock.choose_dtype(device))
 
     @cached_property

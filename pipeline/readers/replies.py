@@ -10,7 +10,9 @@ STATED_PROBABILITY = 0.9
 LEAST_PROBABILITY = 1e-6
 THOUGHT_START = re.compile(r"<think(?:ing)?>|\[THINK\]|<\|channel\|>analysis")
 THOUGHT_END = re.compile(r"</think(?:ing)?>|\[/THINK\]|<\|channel\|>final<\|message\|>")
-ANNOUNCEMENT = r"(?i:answer|(?:correct|best) (?:option|choice|letter)|boxed|答案)(?i:\W|is|would be|option|text|[是为選选項项])*"
+ANNOUNCEMENT = (
+    r"(?i:answer|(?:correct|best) (?:option|choice|letter)|boxed|答案)(?i:\W|is|would be|option|text|[是为選选項项])*"
+)
 TOKEN_PADDING = " \t\n▁Ġ()[]{}*_.,:\"'`"
 
 
@@ -28,7 +30,7 @@ def has_logprobs(choice: dict[str, Any]) -> bool:
 
 
 def probabilities(choice: dict[str, Any], labels: Sequence[str], texts: Sequence[str] = ()) -> list[float] | None:
-    """None if the reply chooses nothing. `texts` are the options, for a model that repeats one instead of its letter."""
+    """None if the reply chooses nothing. `texts` are the options, which a model may repeat instead of a letter."""
     reply = THOUGHT_END.split(_content(choice))[-1]
     if THOUGHT_START.search(reply):
         return None
@@ -78,7 +80,9 @@ def _from_token(token: dict[str, Any], labels: Sequence[str]) -> list[float]:
 
 
 def _stated(chosen: int, count: int) -> list[float]:
-    return [STATED_PROBABILITY if number == chosen else (1 - STATED_PROBABILITY) / (count - 1) for number in range(count)]
+    return [
+        STATED_PROBABILITY if number == chosen else (1 - STATED_PROBABILITY) / (count - 1) for number in range(count)
+    ]
 
 
 def _label_of(token: dict[str, Any], labels: Sequence[str]) -> str | None:

@@ -23,4 +23,6 @@ class Transcript:
             with self.path.open("ab", buffering=0) as stream:
                 stream.write(f"{json.dumps(row, ensure_ascii=False)}\n".encode(errors="replace"))
         except OSError as error:
-            raise UserError(f"the prompts cannot be saved in {self.path} ({error.strerror}); name another file.") from error
+            raise UserError(
+                f"the prompts cannot be saved in {self.path} ({error.strerror}); name another file."
+            ) from error

@@ -1,6 +1,7 @@
 """Easy items that show whether a model can answer with a letter, and whether it can judge. They are model-written."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -35,7 +36,11 @@ def knows_letters(score: Callable[[Sequence[ReadingTask]], Sequence[Sequence[flo
 def can_judge(judge: Callable[[Sequence[Claim]], Sequence[Judgement | None]]) -> bool:
     """Whether it finds each right option supported, and neither a wrong one nor one with another item's passage."""
     claims = []
-    for (passage, stem, options), (unrelated, _, _) in zip(ITEMS[:JUDGED_ITEMS], ITEMS[1:], strict=False):
-        claims += [Claim(stem, options[0], passage), Claim(stem, options[1], passage), Claim(stem, options[0], unrelated)]
+    for (passage, stem, options), (unrelated, _, _) in pairwise(ITEMS[: JUDGED_ITEMS + 1]):
+        claims += [
+            Claim(stem, options[0], passage),
+            Claim(stem, options[1], passage),
+            Claim(stem, options[0], unrelated),
+        ]
     found = [judgement is not None and judgement.supported > 0.5 for judgement in judge(claims)]
     return found == [True, False, False] * JUDGED_ITEMS

@@ -21,9 +21,12 @@ def unlettered(task: ReadingTask) -> str:
 
 
 def judging(claim: Claim) -> str:
+    if claim.option:
+        asking = f"Question: {claim.stem}\nProposed answer: {claim.option}\n\nIs the proposed answer correct"
+    else:
+        asking = f"Claim: {claim.stem}\n\nIs the claim true"
     return (
-        f"Passage: {claim.passage}\n\nQuestion: {claim.stem}\nProposed answer: {claim.option}\n\n"
-        "According to the passage alone, is the proposed answer correct? Reply with one word: "
+        f"Passage: {claim.passage}\n\n{asking}, according to the passage alone? Reply with one word: "
         "Yes if the passage shows that it is, No if the passage shows that it is not, or Unknown if it does not say."
     )
 
