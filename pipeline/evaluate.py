@@ -29,11 +29,13 @@ def main() -> None:
         records = fuse_again(records, arguments.solvers, arguments.knowledge)
     first = list(records) if arguments.other else records
     figures = evaluate_answers(first)
-    text = [evaluation_table(str(arguments.answers), figures)]
+    title = str(arguments.answers) + (f", with only {', '.join(arguments.solvers)}" if arguments.solvers else "")
+    text = [evaluation_table(f"First: {title}" if arguments.other else title, figures)]
     if arguments.other:
         second = list(read_answers(arguments.other))
         figures |= {"other": evaluate_answers(second), "paired": compare_answers(first, second)}
-        text += [evaluation_table(str(arguments.other), figures["other"]), comparison_line(figures["paired"])]
+        title = f"Second: {arguments.other}" + (", as it was answered" if arguments.solvers else "")
+        text += [evaluation_table(title, figures["other"]), comparison_line(figures["paired"])]
     print(json.dumps(figures) if arguments.json else "\n\n".join(text))
 
 

@@ -1,53 +1,180 @@
-"""What an exam writer wants to know of each question: a doubtful key, no cover, or an answer by keywords alone."""
+"""What an exam writer wants to know of each question: whether the text bears out its key, and that key alone."""
 
-from collections.abc import Iterable, Iterator
+import math
+import re
+from collections.abc import Iterable, Mapping
+from itertools import combinations
 from typing import NamedTuple
 
-from pipeline.analysis.metrics import keys_of
-from pipeline.core.record import Record
-from reasoned_plumbing.lines import csv_line
+from pipeline.analysis.grounds import passage_for
+from pipeline.analysis.metrics import answers_of, keys_of
+from pipeline.core.record import Citation, Record
 
-CONFIDENT = 0.8
-KEYWORD_SOLVERS = ("retrieval", "match")
-# The share of its score by which the key must lead every other option.
-CLEAR_LEAD = 0.1
-CSV_HEADER = ["id", "question", "key", "answer", "confidence", "doubt", "disputed", "not covered", "keywords suffice"]
+# A key is disputed when a rival has this fused probability and this support, and the key has no more support than this.
+RIVAL_PROBABILITY = 0.8
+RIVAL_SUPPORT = 0.5
+MOST_KEY_SUPPORT = 0.5
+# A second right option has this support, and so has the key.
+SECOND_SUPPORT = 0.8
+# Below this coverage, a question with no supported option is not covered.
+LEAST_COVERAGE = 0.5
+# The key's probability when the reader is shown no text.
+GUESSED_PROBABILITY = 0.95
+
+CLOSED_BOOK = "reader:memory"
+# The findings, the most urgent first.
+NAMES = ("key disputed", "ambiguous", "not covered", "guessable")
+# Such an option is right when several others are.
+COMBINED_OPTION = re.compile(
+    r"\b(?:all|both|each|any) of (?:the above|these|them|the (?:answers|options|choices))\b|\ball the above\b"
+    r"|^(?:both |answers |options )?(?:\(?[a-e]\)?,? )+(?:and|&) \(?[a-e]\)?(?!\s*(?!are\b|only\b)\w)|^both\W*$"
+    r"|以上(?:都|均|皆)(?!不)",
+    re.IGNORECASE,
+)
+INNER_CAPITAL = re.compile(r"\w[A-Z]")
 
 
 class Findings(NamedTuple):
     doubt: float
-    """The probability of the answer less that of the key: 0 where they agree, and near 1 where the key looks wrong."""
+    """The probability of the best option less that of the key: 0 where they agree, near 1 where the key looks wrong."""
     disputed: bool
+    ambiguous: bool
     not_covered: bool
-    keywords_suffice: bool
+    guessable: bool
+    rivals: list[str]
+    """The options that dispute the key, or that are as right as it is."""
+    suggested: list[str]
+    """The key that the text gives, where the bank's is disputed."""
+    reason: str
+    """For the most urgent finding; empty where there is none."""
+
+    @property
+    def names(self) -> list[str]:
+        flags = self.disputed, self.ambiguous, self.not_covered, self.guessable
+        return [name for name, applies in zip(NAMES, flags, strict=True) if applies]
+
+    @property
+    def urgency(self) -> tuple[int, float]:
+        """Sorts the most urgent first."""
+        return (NAMES.index(self.names[0]), -self.doubt) if self.names else (len(NAMES), 0)
 
 
 def examine(record: Record) -> Findings:
-    key, probabilities = next(iter(keys_of(record)), None), record["probabilities"]
-    doubt = 0.0 if key is None else max(probabilities.values()) - probabilities[key]
+    keys, probabilities = keys_of(record), record["probabilities"]
+    not_covered = _is_not_covered(record)
+    suggested = [] if not_covered else _better_key(record)
+    twins = _twins(record["question"]["options"])
+    also_right = [] if suggested else _right_together(record)
+    guessable = len(keys) == 1 and _closed_book_probability(record, keys[0]) >= GUESSED_PROBABILITY
+    reasons = [
+        suggested and _dispute(record, suggested),
+        twins and f"Options {_listed(twins)} are the same.",
+        also_right and f"The text supports more than one option: {_listed(also_right)}.",
+        not_covered and "Nothing in the text deals with this question.",
+        guessable and "A model picks the key without being shown the text.",
+    ]
     return Findings(
-        doubt=round(doubt, 6),
-        disputed=doubt > 0 and record["confidence"] >= CONFIDENT,
-        not_covered=record.get("supported") is False or not any(record["solvers"].values()),
-        keywords_suffice=key is not None and any(_leads(record["solvers"].get(name), key) for name in KEYWORD_SOLVERS),
+        doubt=round(max(probabilities.values()) - max(map(probabilities.__getitem__, keys)), 6) if keys else 0.0,
+        disputed=bool(suggested),
+        ambiguous=bool(twins or also_right),
+        not_covered=not_covered,
+        guessable=guessable and not suggested,
+        rivals=[label for label in suggested or twins or also_right if label not in keys],
+        suggested=suggested,
+        reason=next((reason for reason in reasons if isinstance(reason, str)), ""),
     )
 
 
 def by_doubt(records: Iterable[Record]) -> list[Record]:
-    """The questions whose keys most deserve a second look come first."""
+    """The questions whose keys are the least likely come first."""
     return sorted(records, key=lambda record: -examine(record).doubt)
 
 
-def findings_csv(records: Iterable[Record]) -> Iterator[str]:
-    yield csv_line(CSV_HEADER)
-    yield from map(findings_line, by_doubt(records))
+def cited_passage(record: Record, findings: Findings) -> Citation | None:
+    """The book's words behind the finding: for the rival, or against the key; else for the key or the answer."""
+    if findings.not_covered:
+        return None
+    found = [passage_for(record, label) for label in findings.rivals]
+    found += [passage_for(record, key, "contradicted") for key in keys_of(record) if findings.disputed]
+    found += [passage_for(record, label) for label in keys_of(record) or answers_of(record)]
+    return next(filter(None, found), None)
 
 
-def findings_line(record: Record) -> str:
-    doubt, *flags = examine(record)
-    verdict = record["key"], record["answer"], record["confidence"]
-    return csv_line([str(record["id"]), record["question"]["stem"], *verdict, doubt, *map(int, flags)])
+def _is_not_covered(record: Record) -> bool:
+    if (coverage := record.get("coverage")) is None:
+        return not any(record["solvers"].values()) or not any(record["evidence"].values())
+    supported = record.get("decided_by") or "supported" in (record.get("verdicts") or {}).values()
+    return coverage < LEAST_COVERAGE and not supported
 
 
-def _leads(scores: dict[str, float] | None, key: str) -> bool:
-    return bool(scores and all(s < (1 - CLEAR_LEAD) * scores[key] for label, s in scores.items() if label != key))
+def _better_key(record: Record) -> list[str]:
+    """The options that the text makes right, where that is clearly not what the key says."""
+    keys, support, probabilities = keys_of(record), record.get("support"), record["probabilities"]
+    if not keys:
+        return []
+    if isinstance(record["key"], list):
+        return _better_keys(record)
+    [key], rival = keys, max(probabilities, key=probabilities.__getitem__)
+    if rival == key or probabilities[rival] < RIVAL_PROBABILITY:
+        return []
+    if not support or record.get("decided_by"):
+        return [rival]
+    if _is_combined(record, key) and "contradicted" not in (record.get("verdicts") or {}).values():
+        return []
+    return [rival] if support.get(rival, 0) >= RIVAL_SUPPORT and support.get(key, 0) <= MOST_KEY_SUPPORT else []
+
+
+def _better_keys(record: Record) -> list[str]:
+    """Where several options are right, each is a claim of its own. The text's silence on one disputes nothing."""
+    keys, support, verdicts = keys_of(record), record.get("support") or {}, record.get("verdicts") or {}
+    added = [label for label in answers_of(record) if support.get(label, 0) >= SECOND_SUPPORT]
+    kept = [key for key in keys if verdicts.get(key) != "contradicted" or key in answers_of(record)]
+    better = [label for label in record["probabilities"] if label in added or label in kept]
+    return [] if set(better) == set(keys) else better
+
+
+def _right_together(record: Record) -> list[str]:
+    """Several well supported options, the key among them, where only one may be right."""
+    keys = keys_of(record)
+    if isinstance(record["key"], list) or len(answers_of(record)) > 1:
+        return []
+    if any(_is_combined(record, label) for label in keys or answers_of(record)):
+        return []
+    right = [label for label, support in (record.get("support") or {}).items() if support >= SECOND_SUPPORT]
+    return sorted(right, key=list(record["probabilities"]).index) if len(right) > 1 and {*keys} <= {*right} else []
+
+
+def _twins(options: Mapping[str, str]) -> list[str]:
+    """Two options with the same words. Case tells them apart only in a question on symbols, such as AA and Aa."""
+    case_matters = any(map(INNER_CAPITAL.search, options.values()))
+    plain = {k: " ".join(text.split()).removesuffix(".") for k, text in options.items() if text}
+    plain = plain if case_matters else {label: text.casefold() for label, text in plain.items()}
+    return next(([one, other] for one, other in combinations(plain, 2) if plain[one] == plain[other]), [])
+
+
+def _is_combined(record: Record, label: str) -> bool:
+    return bool(COMBINED_OPTION.search(record["question"]["options"][label]))
+
+
+def _closed_book_probability(record: Record, label: str) -> float:
+    if not (logs := record.get("readings", {}).get(CLOSED_BOOK)):
+        return 0.0
+    top = max(logs.values())
+    return math.exp(logs[label] - top) / sum(math.exp(value - top) for value in logs.values())
+
+
+def _dispute(record: Record, suggested: list[str]) -> str:
+    keys, verdicts = keys_of(record), record.get("verdicts") or {}
+    if isinstance(record["key"], list):
+        return f"By the text the right options are {_listed(suggested)}, but the key is {_listed(keys)}."
+    if record.get("decided_by"):
+        return f"The text proves {suggested[0]}, but the key is {keys[0]}."
+    if not verdicts:
+        return f"The likeliest answer is {suggested[0]}, but the key is {keys[0]}."
+    if verdicts.get(keys[0]) == "contradicted":
+        return f"The text supports {suggested[0]}, and contradicts the key, {keys[0]}."
+    return f"The text supports {suggested[0]}, but the key is {keys[0]}."
+
+
+def _listed(labels: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(labels[:-1]), labels[-1]]))

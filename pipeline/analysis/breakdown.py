@@ -1,5 +1,6 @@
 """A run's accuracy from several sides: by metadata, by confidence, and by pairs of solvers."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
@@ -16,24 +17,31 @@ from pipeline.core.statistics import accuracy, confidence_bin
 if TYPE_CHECKING:
     import pandas
 
-# A column with more values than this holds names or notes, not groups.
-MOST_GROUPS = 60
+# A column with more distinct values than this share of its rows holds names or notes, not groups.
+MOST_DISTINCT = 0.9
 COVERAGE_STEPS = 50
+
+
+def metadata_groups(records: Sequence[Record]) -> dict[str, dict[str, list[int]]]:
+    """For each metadata column that forms groups: the positions of each group's records, chapter 2 before 10."""
+    columns: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for position, record in enumerate(records):
+        for name, value in record.get("metadata", {}).items():
+            if isinstance(value, str | int | float) and value != "":
+                columns[name][str(value)].append(position)
+    return {
+        name: {value: groups[value] for value in sorted(groups, key=_in_natural_order)}
+        for name, groups in columns.items()
+        if len(groups) <= MOST_DISTINCT * sum(map(len, groups.values()))
+    }
 
 
 def by_metadata(records: Sequence[Record]) -> dict[str, dict[str, dict[str, Any]]]:
     """For each metadata column that forms groups: each group's accuracy."""
-    columns: dict[str, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
-    for record in _keyed(records):
-        for name, value in record.get("metadata", {}).items():
-            if isinstance(value, str | int | float) and value != "":
-                columns[name][str(value)].append(record)
+    keyed = _keyed(records)
     return {
-        name: {
-            value: _figures(groups[value]) for value in sorted(groups, key=lambda v: (v.isdecimal() and int(v[:9]), v))
-        }
-        for name, groups in columns.items()
-        if len(groups) <= MOST_GROUPS and any(len(group) > 1 for group in groups.values())
+        name: {value: _figures([keyed[position] for position in positions]) for value, positions in groups.items()}
+        for name, groups in metadata_groups(keyed).items()
     }
 
 
@@ -103,6 +111,10 @@ def answers_frame(records: Iterable[Record]) -> "pandas.DataFrame":
         return own | {f"metadata {k}" if k in own else k: v for k, v in record.get("metadata", {}).items()}
 
     return pandas.DataFrame(map(row, records)).astype({"right": "boolean"})
+
+
+def _in_natural_order(text: str) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), text.casefold())
 
 
 def _keyed(records: Sequence[Record]) -> list[Record]:

@@ -57,6 +57,8 @@ def _arithmetic(record: Record) -> str | None:
 
 
 def _nothing_retrieved(record: Record) -> str | None:
+    if record.get("coverage") is not None:
+        return "nothing in the knowledge deals with the question" if examine(record).not_covered else None
     if not any(passage["option"] in (_key(record), None) for passage in record["evidence"]["passages"]):
         return "no passage was found for the key"
     ties = record["solvers"].get("match", {_key(record): 1})
@@ -100,7 +102,7 @@ def _no_formula(record: Record) -> str | None:
 def _irrelevant_formula(record: Record) -> str | None:
     paths = [path for path in record["evidence"]["paths"] if path["option"] == record["answer"]]
     misled = paths and sole_best(record["solvers"].get("logic")) == record["answer"]
-    return f"{paths[0]['formula']} led to {record['answer']}" if misled else None
+    return f"{paths[0].get('formula') or paths[0]['text']} led to {record['answer']}" if misled else None
 
 
 def _complex_relation(record: Record) -> str | None:

@@ -1,4 +1,4 @@
-"""Marks the words that a passage shares with a question."""
+"""Marks a passage's deciding sentences, or the words that it shares with a question."""
 
 import re
 from collections.abc import Sequence
@@ -10,28 +10,17 @@ from indexes.sentences import CJK
 
 WORD = re.compile(rf"([{CJK}]+|[^\W{CJK}]+)")
 CJK_RUN = re.compile(f"[{CJK}]")
-UNMARKED = {
-    *("a", "an", "and", "are", "as", "at", "be", "by", "can", "for", "from", "has", "have", "how", "in", "is", "it"),
-    *(
-        "its",
-        "most",
-        "of",
-        "on",
-        "or",
-        "that",
-        "the",
-        "their",
-        "these",
-        "this",
-        "to",
-        "was",
-        "what",
-        "when",
-        "which",
-        "with",
-    ),
-}
+FUNCTION_WORDS = """a an and are as at be by can for from has have how in is it its most of on or that the their
+these this to was what when which with"""
+UNMARKED = set(FUNCTION_WORDS.split())
 ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
+
+
+def pieces(text: str, sentences: Sequence[str]) -> list[tuple[str, bool]]:
+    """The text, cut round these sentences. Each piece comes with whether it is one of them."""
+    longest_first = sorted(sentences, key=len, reverse=True)
+    parts = re.split(f"({'|'.join(map(re.escape, longest_first))})", text) if sentences else [text]
+    return [(part, position % 2 == 1) for position, part in enumerate(parts)]
 
 
 def word_keys(texts: Sequence[str]) -> set[str]:
@@ -49,9 +38,8 @@ def _stem(word: str) -> str:
 
 def marked(text: str, keys: set[str]) -> Markup:
     """Words hold only letters and digits, so it is what lies between them that needs escaping."""
-    pieces = WORD.split(text)
     parts = []
-    for position, piece in enumerate(pieces):
+    for position, piece in enumerate(WORD.split(text)):
         if position % 2 == 0:
             parts.append(str(escape(piece)) if piece != " " else piece)
         elif CJK_RUN.match(piece):

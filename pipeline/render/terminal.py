@@ -5,12 +5,15 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
-from pipeline.analysis.metrics import is_right, sole_best
+from pipeline.analysis.grounds import Excerpt, basis, split_passages
+from pipeline.analysis.metrics import answers_of, is_right, keys_of, sole_best
 from pipeline.core.record import Record
 from pipeline.core.statistics import percent
+from pipeline.render.marking import pieces
 from reasoned_plumbing.lines import printable
 
 ID_WIDTH = 14
+FEWEST_PASSAGES, MOST_PATHS = 2, 3
 
 
 def fitted(text: str, width: int) -> str:
@@ -19,27 +22,39 @@ def fitted(text: str, width: int) -> str:
 
 
 def answer_rows(record: Record) -> str:
-    """The question, then the answer with its confidence, then the first piece of evidence."""
+    """The question, then the answer with its confidence, then the words that decided it, or that none did."""
     width = max(shutil.get_terminal_size().columns - ID_WIDTH - 1, 40)
-    lines = [record["question"]["stem"], _verdict(record)]
-    for passage in record["evidence"]["passages"][:1]:
-        lines += [f"“{passage['text']}”", f"from {passage['source']}"]
-    margins = [set_cell_size(fitted(record["id"], ID_WIDTH), ID_WIDTH)] + [" " * ID_WIDTH] * (len(lines) - 1)
+    lines = [record["question"]["stem"], _answer(record)]
+    if record.get("conflict") or not record.get("supported"):
+        lines += filter(None, [basis(record)])
+    deciding, _ = split_passages(record, answers_of(record))
+    for excerpt in deciding[: 2 if record.get("conflict") else 1]:
+        origin = "nearest, from" if record.get("supported") is False and not excerpt.says else "from"
+        lines += [f"“{next(iter(excerpt.sentences), excerpt.text)}”", f"{origin} {excerpt.place}"]
+    margins = [set_cell_size(fitted(str(record["id"]), ID_WIDTH), ID_WIDTH)] + [" " * ID_WIDTH] * (len(lines) - 1)
     return "".join(f"{margin} {fitted(line, width)}\n" for margin, line in zip(margins, lines, strict=True))
 
 
 def explanation(record: Record) -> str:
-    question, evidence = record["question"], record["evidence"]
-    choices = (f"{name} {sole_best(s) or 'tied' if s else 'abstained'}" for name, s in record["solvers"].items())
+    evidence, verdicts = record["evidence"], record.get("verdicts") or {}
+    labels = list(dict.fromkeys([*answers_of(record), *keys_of(record)]))
+    deciding, others = split_passages(record, labels)
+    choices = (f"{name} {sole_best(scores) or 'tied'}" for name, scores in record["solvers"].items() if scores)
     sections = {
-        "Options": [f"{record['probabilities'][k]:.0%} ({k}) {text}" for k, text in question["options"].items()],
-        "Solvers": [", ".join(choices)],
-        "Passages": [f"({p['option'] or '-'}) {p['text']} [{p['source']}]" for p in evidence["passages"]],
-        "Paths": [f"({p['option']}) {p['text']} [{p['formula']}, weight {p['weight']:.2f}]" for p in evidence["paths"]],
+        "Options": [
+            f"{record['probabilities'][k]:>4.0%} ({printable(k)}) {printable(text)}"
+            + (f"  [{verdicts[k]}]" if k in verdicts else "")
+            for k, text in record["question"]["options"].items()
+        ],
+        "Passages": [line for e in deciding + others[: max(0, FEWEST_PASSAGES - len(deciding))] for line in _cited(e)],
+        "Paths": [printable(f"({p['option']}) {p['text']}") for p in evidence["paths"] if p["option"] in labels][
+            :MOST_PATHS
+        ],
     }
-    lines = [printable(f"{record['id']}: {question['stem']}"), f"  Answer: {printable(_verdict(record))}"]
+    lines = [printable(f"{record['id']}: {record['question']['stem']}"), f"  Answer: {printable(_answer(record))}"]
+    lines += [f"  {printable(sentence)}" for sentence in [basis(record)] if sentence]
     for name, items in sections.items():
-        lines += [f"  {name}:", *(f"    {printable(item)}" for item in items)] if items else []
+        lines += [f"  {name}:", *(f"    {item}" for item in items)] if items else []
     if evidence["proof"]:
         from pipeline.prover.display import proof_lines
 
@@ -47,16 +62,21 @@ def explanation(record: Record) -> str:
             "  Proof, verified:" if evidence["proof"]["verified"] else "  Proof, predicted and not verified:",
             *(f"    {line}" for line in proof_lines(evidence["proof"])),
         ]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, f"  Solvers: {printable(', '.join(choices)) or 'all abstained'}"]) + "\n"
 
 
-def _verdict(record: Record) -> str:
-    answer = record["answer"]
-    if answer is None:
-        return f"no answer ({record['withheld'] or 'every solver abstained'})"
-    mark = "" if record["key"] is None else " ✓" if is_right(record) else f" ✗ (key {record['key']})"
-    basis = " [no sentence supports it]" if record["supported"] is False else ""
-    return f"{record['confidence']:.0%}{mark} ({answer}) {record['question']['options'][answer]}{basis}"
+def _cited(excerpt: Excerpt) -> list[str]:
+    """Its place, and under that its text, with the deciding sentences between » and «."""
+    text = "".join(f"»{piece}«" if decides else piece for piece, decides in pieces(excerpt.text, excerpt.sentences))
+    return [printable(excerpt.place + (f" ({excerpt.says})" if excerpt.says else "")), f"  {printable(text)}"]
+
+
+def _answer(record: Record) -> str:
+    if record["answer"] is None:
+        return f"no answer ({record.get('withheld') or 'every solver abstained'})"
+    mark = "" if record["key"] is None else " ✓" if is_right(record) else f" ✗ (key {', '.join(keys_of(record))})"
+    chosen = "; ".join(f"({label}) {record['question']['options'][label]}" for label in answers_of(record))
+    return f"{record['confidence']:.0%}{mark} {chosen}"
 
 
 def evaluation_table(name: str, figures: dict[str, Any]) -> str:

@@ -2,65 +2,78 @@ import csv
 
 import pytest
 
-from pipeline import Opinion, answers_frame, error_causes
-from pipeline.analysis import breakdown
-from pipeline.analysis.bank import by_doubt, examine, findings_csv
+from pipeline import UserError
+from pipeline.analysis.bank import examine
+from pipeline.render.findings import bank_note, findings_csv, read_decisions
+from tests.analysis.records import judged, unjudged
 
-
-def graph(stem=("water",), key=("iron",), paths=(), scores=(0, 0)):
-    paths = [{"option": option, "formula": "IsA"} for option in paths]
-    return Opinion(scores, paths=paths, entities={"stem": list(stem), "options": {"A": list(key), "B": ["ice"]}})
+THREE = ("iron", "ice", "cork")
 
 
 @pytest.mark.parametrize(
-    ("fields", "causes"),
+    ("record", "names", "suggested"),
     [
-        ({"key": "B"}, []),
-        ({"key": None}, []),
-        ({}, ["other"]),
-        ({"margin": 5, "match": (0.1, 0.9)}, ["suspected wrong key"]),
-        ({"margin": 5}, ["other"]),
-        ({"options": ("All of the above", "ice")}, ["all or none of the above"]),
-        ({"stem": "What is 2 m in cm?", "options": ("200", "20")}, ["arithmetic"]),
-        ({"match": (0, 0.1)}, ["nothing retrieved"]),
-        ({"stem": "Which is NOT a metal?"}, ["key modifier"]),
-        ({"match": (0.2, 0.1)}, ["right solver outvoted"]),
-        ({"logic": graph(key=())}, ["no entity in the option"]),
-        ({"logic": graph(stem=())}, ["entity missing from the graph"]),
-        ({"logic": graph(paths="A"), "options": ("meteoric iron", "ice")}, ["entity missing from the graph"]),
-        ({"logic": graph()}, ["no formula"]),
-        ({"logic": graph(paths="AB", scores=(0, 1))}, ["irrelevant formula"]),
-        ({"logic": graph(key=("iron", "rust", "air"), paths="A")}, ["complex relation"]),
+        (judged(), [], []),
+        (judged(key=None), [], []),
+        (judged(key="A"), ["key disputed"], ["B"]),
+        (judged(key="A", margin=0.1), [], []),
+        # The model is sure of another option, and the text is silent.
+        (judged(key="A", support=""), [], []),
+        (judged(key="A", support="", coverage=0.01), ["not covered"], []),
+        (judged(coverage=0.01), [], []),
+        (judged(options=THREE, support="BC", margin=0.1), ["ambiguous"], []),
+        (judged(options=THREE, key="C", support="BC", margin=0.1), ["ambiguous"], []),
+        (judged(options=("iron", "ice", "Ice.")), ["ambiguous"], []),
+        (judged(options=("AA", "Aa", "aa")), [], []),
+        (judged(options=("cork", "ice", "All of the above"), key="C", support="AB"), [], []),
+        (judged(options=("cork", "ice", "both a and b"), key="C", support="AB"), [], []),
+        (judged(options=("iron", "ice", "All of the above"), key="C", against="A"), ["key disputed"], ["B"]),
+        (judged(options=("iron", "ice", "None of the above"), key="C"), ["key disputed"], ["B"]),
+        (judged(options=THREE, key=["B", "C"], support="BC", answers=["B", "C"]), [], []),
+        (judged(options=THREE, key=["B"], support="BC", answers=["B", "C"]), ["key disputed"], ["B", "C"]),
+        (judged(options=THREE, key=["A", "B"], against="A", answers=["B"]), ["key disputed"], ["B"]),
+        (judged(options=THREE, key=["A", "B"], answers=["B"]), [], []),
+        (judged(readings={"reader:memory": {"A": -9, "B": -0.5}}), ["guessable"], []),
+        (judged(readings={"reader:memory": {"A": -1, "B": -0.5}}), [], []),
+        (unjudged(margin=5), ["key disputed"], ["B"]),
+        (unjudged(key="B", passages=[]), ["not covered"], []),
     ],
 )
-def test_each_cause_has_its_trigger(make, fields, causes):
-    assert list(error_causes(make(**fields))) == causes
+def test_findings_judge_the_key(record, names, suggested):
+    findings = examine(record)
+    assert (findings.names, findings.suggested, bool(findings.reason)) == (names, suggested, bool(names))
 
 
-def test_findings_for_exam_writers(make):
-    fine, disputed = make(key="B", match=(0.1, 0.9), id="fine"), make(margin=5, id="=disputed")
-    assert [examine(record)[1:] for record in (fine, disputed)] == [(False, False, True), (True, True, False)]
-    assert by_doubt([fine, make(), disputed])[::2] == [disputed, fine]
-    assert [row["id"] for row in csv.DictReader(findings_csv([fine, disputed]))] == ["'=disputed", "fine"]
-
-
-def test_breakdowns_agree_with_pandas(make):
+def test_the_table_is_most_urgent_first_with_the_books_words_and_the_banks_columns():
     records = [
-        make(
-            key="AB"[n % 3 > 0],
-            margin=n / 20 + 0.01,
-            match=(n % 2 / 1000, 0.0005),
-            metadata={"grade": n % 4, "note": n},
-        )
-        for n in range(100)
+        judged(id="fine"),
+        judged(id="silent", support="", coverage=0.01),
+        judged(id="=wrong", key="A", against="A", metadata={"chapter": 3, "key": "own"}),
     ]
-    frame = answers_frame(records)
-    [(name, groups)] = breakdown.by_metadata(records).items()
-    assert [group["accuracy"] for group in groups.values()] == pytest.approx(list(frame.groupby(name).right.mean()))
-    by_tenth = frame.groupby((frame.confidence * 10).astype(int)).right.mean()
-    assert [point["accuracy"] for point in breakdown.reliability(records)] == pytest.approx(list(by_tenth))
-    [half] = [point for point in breakdown.accuracy_by_coverage(records) if point["coverage"] == 0.5]
-    assert half["accuracy"] == frame.nlargest(50, "confidence").right.mean()
-    [pair] = breakdown.solver_pairs(records)
-    assert pair["agree"] == (frame.match == frame.reader).mean()
-    assert pair["only_first"] == ((frame.match == frame.key) & (frame.reader != frame.key)).mean()
+    first, *others = csv.DictReader(findings_csv(records))
+    assert [(row["id"], row["disputed"], row["not covered"]) for row in [first, *others]] == [
+        ("'=wrong", "1", "0"),
+        ("silent", "0", "1"),
+        ("fine", "0", "0"),
+    ]
+    assert (first["passage"], first["source"]) == ("ice floats.", "book.pdf › Water › Ice, page 74")
+    assert (first["options"], first["chapter"], first["key"], first["metadata key"]) == (
+        "(A) iron (B) ice",
+        "3",
+        "A",
+        "own",
+    )
+
+
+def test_feedback_never_cites_the_text_against_the_key_that_stands():
+    kept, changed = bank_note(judged(key="A")), bank_note(judged(key="A"), ["B"])
+    assert (kept.key, kept.citation) == (None, "") and "ice floats." in kept.findings
+    assert (changed.key, changed.citation) == ("B", "“ice floats.” (book.pdf › Water › Ice, page 74)")
+
+
+def test_keys_are_accepted_by_id():
+    records = [judged(id="a=1", key="A"), judged(id="7"), judged(id="7", options=THREE), judged(id="9")]
+    assert read_decisions(records, ["a=1", "7@3=C,A"]) == {0: ["B"], 2: ["A", "C"]}
+    for item, cause in [("7=A", "7@2, 7@3"), ("9", "no other key"), ("9=Z", "options A, B"), ("8", "id '8'")]:
+        with pytest.raises(UserError, match=cause):
+            read_decisions(records, [item])
