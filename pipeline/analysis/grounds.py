@@ -70,7 +70,7 @@ def basis(record: Record) -> str:
     if record.get("supported") is None:
         return ""
     rests_on = "the model's memory" if record["solvers"].get("reader") else "looser evidence"
-    return f"Nothing in the knowledge supports this answer; it rests on {rests_on}."
+    return f"No passage supports this answer: it rests on {rests_on}."
 
 
 def _excerpts(passages: Iterable[Citation]) -> list[Excerpt]:
