@@ -18,13 +18,13 @@ EDGES, RELATIONS = 500_000, 40
 BUILD_WITH_RANDOM_VECTORS = """
 import sys
 import numpy as np
-from pipeline.knowledge import building
+from pipeline.knowledge import building, text
 
 def random_vectors(_, rows):
     vectors = np.random.default_rng(rows[0]).standard_normal((len(rows), 384), np.float32)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
-building._RowEncoder.__call__ = random_vectors
+text.RowEncoder.__call__ = random_vectors
 building.build_knowledge(sys.argv[1], [sys.argv[2]], graphs=[sys.argv[3]], extract=False)
 """
 

@@ -1,4 +1,4 @@
-"""A shortlist of near sentences in a large corpus, from a Faiss inverted file with 4-bit product codes."""
+"""A shortlist of near passages in a large corpus, from a Faiss inverted file with 4-bit product codes."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Search by cosine over sentence vectors, which are stored as int8 codes with a scale each."""
+"""Search by cosine over passage vectors, which are stored as int8 codes with a scale each."""
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Embed = Callable[[Iterable[np.ndarray]], Iterable[np.ndarray]]
 """Given batches of a store's rows, yields each batch's vectors."""
 
-SENTENCES_PER_CHECKPOINT = 8192
+PASSAGES_PER_CHECKPOINT = 4096
 ROWS_AT_ONCE = 1 << 18
 ROWS_PER_PRODUCT = 1536
 # Past this, only a shortlist from an approximate index is compared with each query.
@@ -55,7 +55,7 @@ class DenseIndex:
         return Shortlist(shards)
 
     def search(self, queries: np.ndarray, count: int) -> list[list[Hit]]:
-        """The nearest sentences to each unit vector, nearest first."""
+        """The nearest passages to each unit vector, nearest first."""
         if self._shortlist is None:
             return self.search_exactly(queries, count)
         found = []
@@ -96,14 +96,14 @@ class DenseIndex:
         return scores, rows
 
     def cosines(self, queries: np.ndarray, rows: Sequence[int] | np.ndarray) -> np.ndarray:
-        """The cosine of each unit vector with each of the given sentences."""
+        """The cosine of each unit vector with each of the given passages."""
         codes, scales = quantise(queries)
         return codes.astype(np.float32) @ self.codes[rows].T * np.outer(scales, self.scales[rows])
 
 
 @kernel
 def _keep_best(sums: np.ndarray, scales: np.ndarray, first_row: int, scores: np.ndarray, rows: np.ndarray) -> None:
-    """Inserts this block's sentences into each query's sorted list of the best so far."""
+    """Inserts this block's passages into each query's sorted list of the best so far."""
     queries, count = scores.shape
     floors = scores[:, -1].copy()
     for i in range(len(sums)):
@@ -122,7 +122,7 @@ def _keep_best(sums: np.ndarray, scales: np.ndarray, first_row: int, scores: np.
 
 
 def write_dense(folder: Path, store: PassageStore, embed: Embed, width: int, earlier: DenseIndex | None) -> None:
-    """Embeds the sentences that neither `earlier` nor an interrupted write into `folder` has embedded."""
+    """Embeds the passages that neither `earlier` nor an interrupted write into `folder` has embedded."""
     resumed = (folder / "ids.npy").exists()
     codes = open_memmap(folder / "codes.npy", "r+" if resumed else "w+", np.int8, (len(store), width))
     # A scale is written after its codes and is never zero, so a zero marks work that is still to do.
@@ -147,8 +147,8 @@ def write_dense(folder: Path, store: PassageStore, embed: Embed, width: int, ear
             known = np.flatnonzero(earlier.ids[nearest] == ids)
             checkpoint(start + known, earlier.codes[nearest[known]], earlier.scales[nearest[known]])
     missing = (start + np.flatnonzero(scales[start : start + ROWS_AT_ONCE] == 0) for start in starts)
-    batches, to_embed = tee(batch for rows in missing for batch in sliced(rows, SENTENCES_PER_CHECKPOINT))
-    with progress("Embedding", "sentences", total=len(store) - int(np.count_nonzero(scales))) as bar:
+    batches, to_embed = tee(batch for rows in missing for batch in sliced(rows, PASSAGES_PER_CHECKPOINT))
+    with progress("Embedding", "passages", total=len(store) - int(np.count_nonzero(scales))) as bar:
         for rows, vectors in zip(batches, embed(to_embed), strict=True):
             checkpoint(rows, *quantise(vectors))
             bar.update(len(rows))

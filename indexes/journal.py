@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,7 @@ from more_itertools import chunked
 from indexes.corpus.blocks import LeftOut, Place
 from indexes.passages import Passage
 from reasoned_plumbing.arrays import hash_of
+from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.messages import progress
 
 PASSAGES_AT_ONCE = 1024
@@ -33,6 +35,7 @@ ENTRIES = """
 SELECT document, place, kind, text, id, rowid IN (SELECT min(rowid) FROM passages GROUP BY id ORDER BY 1)
 FROM passages ORDER BY rowid
 """
+ROOMY_DISK = 1 << 30
 SIGN_BIT = 1 << 63  # SQLite's integers are signed.
 
 
@@ -102,6 +105,9 @@ def open_journal(path: Path) -> Iterator[Journal]:
             yield Journal(database)
     except sqlite3.Error as error:
         if error.sqlite_errorname == "SQLITE_FULL":
+            if shutil.disk_usage(path.parent).free > max(path.stat().st_size, ROOMY_DISK):
+                scratch = "the folder for temporary files is full; set TMPDIR to one with more room."
+                raise UserError(f"the passages cannot be sorted, as {scratch}") from error
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path)) from error
         raise OSError(f"{path} cannot be used ({error}); free some disk space, or else delete it.") from error
     path.unlink()

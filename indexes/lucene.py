@@ -1,7 +1,8 @@
-"""BM25 search over sentences, through the Anserini classes that Pyserini wraps."""
+"""BM25 search over passages, through the Anserini classes that Pyserini wraps."""
 
 import json
 import math
+import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import lru_cache
@@ -13,9 +14,9 @@ import numpy as np
 from more_itertools import chunked, ichunked
 
 from indexes.java import java_class, release_garbage
-from indexes.store import Hit
+from indexes.store import Hit, PassageStore
 from indexes.terms import spelled_out
-from reasoned_plumbing.arrays import load_array, save_arrays
+from reasoned_plumbing.arrays import load_array, require_part, save_arrays
 from reasoned_plumbing.hardware import cores
 from reasoned_plumbing.messages import progress
 
@@ -30,27 +31,55 @@ SEPARATOR = "0endoftext0"
 REMEMBERED_TERMS = 1 << 16
 
 
-def write_lucene(folder: Path, sentences: Iterable[str], count: int, language: str) -> None:
-    """Goes on from what an interrupted write of the same sentences left in `folder`."""
-    arguments = ["-input", "", "-collection", "JsonCollection", "-index", str(folder), "-language", language]
+def write_lucene(folder: Path, texts: Iterable[str], count: int, language: str) -> None:
+    """Goes on from what an interrupted write of the same texts left in `folder`."""
     done = _whole_calls(folder) * DOCUMENTS_PER_CALL
-    documents = (
-        json.dumps({"id": str(row), "contents": spelled_out(t)}) for row, t in islice(enumerate(sentences), done, None)
-    )
-    with progress("Indexing for Lucene", "passages", total=count - done) as bar:
+    _add(folder, islice(texts, done, None), range(done, count), language)
+    save_arrays(folder, rows=np.arange(count, dtype=np.int32))
+
+
+def update_lucene(folder: Path, earlier: Path, moved: np.ndarray, store: PassageStore, language: str) -> None:
+    """Copies an index, and changes only what differs. `moved` has the row in `store` of each earlier row, or -1."""
+    shutil.rmtree(folder)
+    shutil.copytree(earlier, folder)
+    # Lucene's documents keep their numbers, and this table gives the row of each.
+    old_rows = load_array(earlier, "rows")
+    rows = np.where(old_rows >= 0, moved[old_rows], -1)
+    if len(gone := np.flatnonzero((old_rows >= 0) & (rows < 0))):
+        _delete(folder, gone.tolist())
+    new = np.setdiff1d(np.arange(len(store)), moved)
+    _add(folder, map(store.searched_text, new), range(len(rows), len(rows) + len(new)), language)
+    save_arrays(folder, rows=np.concatenate([rows, new]).astype(np.int32))
+
+
+def _add(folder: Path, texts: Iterable[str], numbers: range, language: str) -> None:
+    arguments = ["-input", "", "-collection", "JsonCollection", "-index", str(folder), "-language", language]
+    documents = (json.dumps({"id": str(n), "contents": spelled_out(t)}) for n, t in zip(numbers, texts, strict=True))
+    appending = ["-append"] if numbers.start else []
+    with progress("Indexing for Lucene", "passages", total=len(numbers)) as bar:
         for batches in ichunked(chunked(documents, DOCUMENTS_PER_CALL), CALLS_PER_CHECKPOINT):
-            appending = ["-append"] if done else []
             indexer = java_class("io.anserini.index.SimpleIndexer")([*arguments, "-threads", str(cores()), *appending])
             try:
                 for batch in batches:
                     if indexer.addRawDocuments(batch) != len(batch):
                         raise OSError(f"Lucene could not write to {folder}; check that the disk has room.")
-                    done += len(batch)
                     bar.update(len(batch))
             finally:
                 indexer.close()
+            appending = ["-append"]
             release_garbage()
-    save_arrays(folder, rows=np.arange(count, dtype=np.int32))
+
+
+def _delete(folder: Path, numbers: Sequence[int]) -> None:
+    """Until it is merged away, a deleted document counts towards IDF and its words stay on the disk."""
+    package = "org.apache.lucene.index"
+    policy, config = java_class(f"{package}.TieredMergePolicy")(), java_class(f"{package}.IndexWriterConfig")()
+    policy.setForceMergeDeletesPctAllowed(0.0)
+    config.setMergePolicy(policy)
+    with closing(java_class(f"{package}.IndexWriter")(_directory(folder), config)) as writer:
+        for number in numbers:
+            writer.deleteDocuments(java_class(f"{package}.Term")("id", str(number)))
+        writer.forceMergeDeletes()
 
 
 def _whole_calls(folder: Path) -> int:
@@ -69,6 +98,7 @@ def _directory(folder: Path) -> Any:
 
 class LuceneIndex:
     def __init__(self, folder: Path, language: str) -> None:
+        require_part(folder)
         java_class("org.apache.lucene.search.IndexSearcher").setMaxClauseCount(MOST_TERMS)
         self._searcher = java_class("io.anserini.search.SimpleSearcher")(str(folder))
         if language != "en":
@@ -80,6 +110,11 @@ class LuceneIndex:
         self._spell = str if is_first_format else spelled_out
         self._size = self._reader.numDocs()
         self.uses = lru_cache(REMEMBERED_TERMS)(self._uses)
+
+    def close(self) -> None:
+        """Java unmaps the index's files, and the disk gets back those that a rebuild deleted."""
+        self._searcher.close()
+        self._reader.close()
 
     def terms(self, texts: Sequence[str]) -> list[set[str]]:
         """Each text's terms as the index has them: stemmed, in lower case and without stop words."""

@@ -19,7 +19,13 @@ def load_array(folder: Path, name: str) -> np.ndarray:
     try:
         return np.asarray(np.load(path, mmap_mode="r"))
     except (OSError, ValueError, EOFError) as error:
+        require_part(folder)
         raise UserError(f"{path} is missing or damaged; build the knowledge again.") from error
+
+
+def require_part(folder: Path) -> None:
+    if not folder.is_dir():
+        raise UserError(f"{folder.parent} was rebuilt or removed after it was opened; open it again.")
 
 
 def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
@@ -116,8 +122,13 @@ class Lookup:
 
     def rows(self, keys: Iterable[str]) -> np.ndarray:
         """The first row that has each key, or -1."""
-        wanted = hashes(keys)
+        return self.rows_of_hashes(hashes(keys))
+
+    def rows_of_hashes(self, wanted: np.ndarray) -> np.ndarray:
         if not len(self._hashes):
             return np.full(len(wanted), -1)
         at = np.minimum(np.searchsorted(self._hashes, wanted), len(self._hashes) - 1)
         return np.where(self._hashes[at] == wanted, self._rows[at], -1)
+
+    def hashes_by_row(self) -> np.ndarray:
+        return self._hashes[np.argsort(self._rows)]

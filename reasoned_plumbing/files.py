@@ -21,6 +21,7 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "g
 # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
 SPREADSHEET_ENCODING = "utf-8-sig"
 SAMPLE_BYTES = 1 << 22
+LONGEST_LINE = 32_000_000
 OPENING_BYTES = 1 << 16
 # What is named in these is a stream that is already open, even where that leads to a plain file.
 STREAM_FOLDERS = {Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd")}
@@ -73,8 +74,10 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
 def _encoding(path: Path) -> str:
     # The sample ends with a whole line, so that no character is cut; in UTF-16 a zero byte completes the line end.
     with open_bytes(path) as stream:
-        sample = stream.read(SAMPLE_BYTES) + stream.readline()
-        if stream.read(1) == b"\0":
+        sample = stream.read(SAMPLE_BYTES) + stream.readline(SAMPLE_BYTES)
+        if len(sample) == 2 * SAMPLE_BYTES:
+            sample = sample if b"\0" in sample else sample.rstrip(bytes(range(128, 256))) or sample
+        elif stream.read(1) == b"\0":
             sample += b"\0"
     # UTF-8 needs no guessing, and a guess takes a short file with "πr²" for Chinese. Zero bytes mean UTF-16.
     if b"\0" not in sample[:1000] and sample.decode(errors="ignore").encode() == sample:
@@ -88,13 +91,20 @@ def _encoding(path: Path) -> str:
     return match.encoding
 
 
+def text_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+    with open_text(path, encoding) as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(LONGEST_LINE + 1), ""), 1):
+            if len(line) > LONGEST_LINE:
+                raise UserError.at(path, number, f"it is past the limit of {LONGEST_LINE:,} characters; split it.")
+            yield line
+
+
 def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, numbered from 1, without their line ends."""
-    with open_text(path, encoding) as lines:
-        for number, line in enumerate(lines, 1):
-            # Concatenated files carry a byte-order mark at each joint.
-            if (text := line.lstrip("\ufeff").rstrip("\n")).strip():
-                yield number, text
+    for number, line in enumerate(text_lines(path, encoding), 1):
+        # Concatenated files carry a byte-order mark at each joint.
+        if (text := line.lstrip("\ufeff").rstrip("\n")).strip():
+            yield number, text
 
 
 def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -1,12 +1,10 @@
 """How much of a document is held in memory at once. Past a limit the file is refused before it is parsed."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from reasoned_plumbing.files import open_bytes, open_text
 
 MB = 1 << 20
-LONGEST_LINE = 16 * MB
 MOST_MARKUP = 32 * MB
 LARGEST_FILE = 512 * MB
 MOST_CELLS = 1_000_000
@@ -32,11 +30,3 @@ def whole_bytes(path: Path) -> bytes:
                 raise TooLarge(f"over {LARGEST_FILE // MB} MB")
     with open_bytes(path) as stream:
         return stream.read()
-
-
-def lines_of(path: Path) -> Iterator[str]:
-    with open_text(path) as stream:
-        while line := stream.readline(LONGEST_LINE + 1):
-            if len(line) > LONGEST_LINE:
-                raise TooLarge(f"a line of over {LONGEST_LINE // MB} MB")
-            yield line

@@ -8,8 +8,8 @@ from pathlib import Path
 from more_itertools import constrained_batches, peekable
 
 from indexes.corpus.blocks import BULLET, Block, Kind, Outline, Place
-from indexes.corpus.limits import lines_of
 from indexes.sentences import CJK, ends_sentence
+from reasoned_plumbing.files import text_lines
 
 LIST_MARK = re.compile(r"(?:([-*+•◦▪‣–●○■])|\(?\d{1,3}[.)]|\(?[a-z]\))\s+")
 UNDERLINE = re.compile(r"={3,}|-{3,}")
@@ -23,7 +23,7 @@ CHARACTERS_AT_ONCE = 200_000
 
 
 def read(path: Path) -> Iterator[Block]:
-    outline, runs = Outline(), peekable(_runs(lines_of(path)))
+    outline, runs = Outline(), peekable(_runs(text_lines(path)))
     for run in runs:
         if heading := _heading(run, runs.peek([])):
             level, title, length = heading

@@ -1,55 +1,58 @@
 """Builds a knowledge folder's parts from its sources."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from indexes.corpus.documents import Document, find_documents
-from indexes.lucene import ANALYZERS, write_lucene
-from indexes.store import PassageStore, write_store
+from indexes.lucene import ANALYZERS
+from indexes.store import PassageStore
 from kb.graph import Graph
 from kb.readers import graph_files
-from pipeline.core.cluster import map_on
 from pipeline.knowledge.folder import Revision, is_knowledge_folder, revise
 from pipeline.knowledge.graph import GraphSources, make_graph_parts
+from pipeline.knowledge.listing import listed_in
 from pipeline.knowledge.sources import SOURCES, source_file
-from pipeline.models import hub
+from pipeline.knowledge.text import earlier_store, make_dense, make_lucene, make_passages
 from pipeline.models.names import ENCODERS
 from reasoned_plumbing.errors import UserError
-from reasoned_plumbing.files import as_paths, checksum, require_file
+from reasoned_plumbing.files import as_paths, format_suffix, require_file
 from reasoned_plumbing.manifest import Knowledge
 from reasoned_plumbing.messages import log, some_of
 
-if TYPE_CHECKING:
-    from pipeline.models.encoder import SentenceEncoder
-
-# Raise this when the same files would give other sentences, so that a rebuild does not reuse the old ones.
-READING_VERSION = 2
+GRAPH_SUFFIXES = {".csv", ".tsv", ".nt", ".ntriples", ".ttl", ".turtle"}
+# A fitted fusion says how far to trust each solver on this knowledge, which holds while most of it is the same.
+LEAST_SHARE_TO_KEEP_FUSION = 0.5
 
 
 def build_knowledge(
     out: str | Path,
     corpus: str | Path | Iterable[str | Path] = (),
     *,
+    add: str | Path | Iterable[str | Path] = (),
     graphs: str | Path | Iterable[str | Path] = (),
     vectors: str | Path | None = None,
     sources: str | Iterable[str] = (),
-    language: str = "en",
+    language: str | None = None,
     dense: bool = True,
     extract: bool = True,
     device: str = "auto",
     ray: str | None = None,
 ) -> Knowledge:
-    """Makes `out` hold exactly what is named, reusing what has not changed. `sources` are public ones, by name."""
-    paths, files = as_paths(corpus), graph_files(as_paths(graphs))
+    """Makes `out` hold exactly what is named, redoing only what has changed. `sources` are public ones, by name.
+
+    With `add`, whatever is named joins what `out` already holds. The language is the folder's then, or else English.
+    """
+    added = as_paths(add)
+    added_graphs = [path for path in added if path.is_file() and format_suffix(path) in GRAPH_SUFFIXES]
+    paths = [*as_paths(corpus), *(path for path in added if path not in added_graphs)]
+    files = graph_files([*as_paths(graphs), *added_graphs])
     documents = find_documents(paths, skip_folder=is_knowledge_folder)
     if paths and not documents:
         where = some_of([str(path) for path in paths])
-        raise UserError(f"the corpus is empty: there are no documents in {where}; name some with --corpus.")
+        raise UserError(f"the corpus is empty: there are no documents in {where}; name a folder that has some.")
     licences = {}
     for name in dict.fromkeys([sources] if isinstance(sources, str) else sources):
         if name not in SOURCES or SOURCES[name].role is None:
@@ -69,10 +72,12 @@ def build_knowledge(
         raise UserError("the corpus is empty: there are no documents and no graph; name some with --corpus or --graph.")
     if vectors:
         require_file(Path(vectors))
-        if not files and not extract:
+        if not files and not extract and not added:
             raise UserError("word vectors serve the graph, and there is none; add --graph, or leave out --no-extract.")
     graph = GraphSources(files, Path(vectors) if vectors else None, extract, licences=licences)
-    return build_from(Path(out), documents, graph, language=language, dense=dense, device=device, ray=ray)
+    return build_from(
+        Path(out), documents, graph, language=language, dense=dense, device=device, ray=ray, adding=bool(added)
+    )
 
 
 def build_from(
@@ -80,36 +85,66 @@ def build_from(
     documents: Sequence[Document],
     graph: GraphSources,
     *,
-    language: str = "en",
+    language: str | None = None,
     dense: bool = True,
     device: str = "auto",
     ray: str | None = None,
+    adding: bool = False,
 ) -> Knowledge:
-    if language not in ANALYZERS:
+    if language is not None and language not in ANALYZERS:
         raise UserError(f"there is no language {language!r}; choose from {', '.join(ANALYZERS)}.")
     with revise(out) as revision:
-        revision.after.language = language
-        store = _make_sentences(revision, documents) if documents else None
-        if store is None:
-            # What was made from the sentences goes with them.
-            revision.remove("sentences")
+        before = revision.before
+        if adding := adding and bool(before.parts):
+            _check_addition(before, language)
+            if "sentences" in before:
+                dense, graph = dense and "dense" in before, replace(graph, extract=graph.extract and _extracts(before))
         else:
-            revision.make(
-                "lucene",
-                {"analyzer": ANALYZERS[language], "terms": 2},
-                lambda folder: write_lucene(folder, map(store.searched_text, range(len(store))), len(store), language),
-                needs=["sentences"],
-                resumable=True,
-            )
+            revision.after.language = language or "en"
+        store = make_passages(revision, documents, adding)
+        if store is not None:
+            revision.note("sentences", extract=graph.extract)
+            make_lucene(revision, store)
         # Before the slowest step, so that a bad graph file is found early.
         # A cluster's GPUs are on its workers, and this machine need not have one.
-        make_graph_parts(revision, graph, store, "auto" if ray and device == "cuda" else device)
+        make_graph_parts(revision, graph, store, "auto" if ray and device == "cuda" else device, adding)
         if store is not None and dense:
-            _make_dense(revision, store, ENCODERS[language], device, ray)
+            make_dense(revision, store, ENCODERS[revision.after.language], device, ray)
         else:
             revision.remove("dense")
+        if "fusion" in before and _share_unchanged(revision, store) >= LEAST_SHARE_TO_KEEP_FUSION:
+            revision.keep("fusion")
     _report_dropped(revision)
     return revision.after
+
+
+def _check_addition(knowledge: Knowledge, language: str | None) -> None:
+    if language not in (None, knowledge.language):
+        raise UserError(f"{knowledge.folder} is in the language {knowledge.language!r}; leave out --language.")
+    for part in knowledge.parts:
+        if listed_in(knowledge, part) and not knowledge.is_whole(part):
+            raise UserError(f"the {part} part of {knowledge.folder} is damaged; build it again from all its sources.")
+
+
+def _extracts(knowledge: Knowledge) -> bool:
+    """Format 1 does not say, but its graph then needs the sentences."""
+    from_text = "graph" in knowledge and "sentences" in knowledge.parts["graph"].needs
+    return knowledge.parts["sentences"].settings.get("extract", from_text)
+
+
+def _share_unchanged(revision: Revision, store: PassageStore | None) -> float:
+    """The share of the passages or of the graph files, whichever is less, that is the same before and after."""
+    earlier = earlier_store(revision)
+    if revision.before.language != revision.after.language or (earlier is None) != (store is None):
+        return 0
+    old, new = ({file.name for file in listed_in(each, "graph")} for each in (revision.before, revision.after))
+    files = len(old & new) / len(old | new) if old or new else 1
+    if earlier is None or store is None:
+        return files
+    passages = np.count_nonzero(store.rows_of(earlier.ids) >= 0) / max(len(earlier), len(store))
+    # Read afresh by a newer release, the same documents give other passages.
+    old, new = ({file.sha256 for file in listed_in(each, "sentences")} for each in (revision.before, revision.after))
+    return min(files, 1 if old == new else passages)
 
 
 def describe(knowledge: Knowledge) -> str:
@@ -121,47 +156,6 @@ def describe(knowledge: Knowledge) -> str:
         about = Graph(knowledge.path("graph")).about
         held.append(f"{about.edges:,} edges ({about.extracted_edges:,} from text) among {about.nodes:,} entities")
     return f"{knowledge.folder} holds {', and '.join(held)}."
-
-
-def _make_sentences(revision: Revision, documents: Sequence[Document]) -> PassageStore:
-    sources = [{"name": d.label, "sha256": checksum(d.path), "licence": d.licence} for d in documents]
-    settings = {"reading": READING_VERSION, "sources": sources}
-    return PassageStore(revision.make("sentences", settings, lambda f: write_store(f, documents), resumable=True))
-
-
-def _make_dense(revision: Revision, store: PassageStore, model: str, device: str, ray: str | None) -> None:
-    before, settings = revision.before, {"model": model}
-
-    def write(folder: Path) -> None:
-        from indexes.dense import DenseIndex, write_dense
-
-        reusable = "dense" in before and before.parts["dense"].settings == settings and before.is_whole("dense")
-        embed = partial(map_on, ray, _RowEncoder(store.folder.resolve(), model, device), device=device)
-        width = hub.read_config(hub.locate(model))["hidden_size"]
-        write_dense(folder, store, embed, width, DenseIndex(before.path("dense")) if reusable else None)
-
-    revision.make("dense", settings, write, needs=["sentences"], resumable=True)
-
-
-@dataclass
-class _RowEncoder:
-    """Holds only names until its first call, so that it can be sent to another machine."""
-
-    sentences: Path
-    model: str
-    device: str
-
-    @cached_property
-    def _loaded(self) -> "tuple[PassageStore, SentenceEncoder]":
-        from pipeline.models.encoder import SentenceEncoder
-
-        if not self.sentences.exists():
-            raise UserError(f"a worker cannot see {self.sentences}; build in a folder that every node shares.")
-        return PassageStore(self.sentences), SentenceEncoder(self.model, self.device)
-
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
-        store, encoder = self._loaded
-        return encoder([store.searched_text(row) for row in rows])
 
 
 def _report_dropped(revision: Revision) -> None:

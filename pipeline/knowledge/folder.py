@@ -4,12 +4,14 @@ Each part lives in a folder named by a hash of all that it was made from, and is
 the manifest is the one step that makes new parts visible, so an interruption leaves the last good knowledge.
 """
 
+import errno
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,9 @@ from reasoned_plumbing.manifest import (
     read_manifest,
 )
 from reasoned_plumbing.messages import log
+
+# Some libraries report a full disk without its error number, so a failure with less room than this is put down to it.
+LEAST_FREE_BYTES = 1 << 20
 
 
 class Revision:
@@ -67,16 +72,42 @@ class Revision:
         self.after.parts[name] = Part(folder.name, settings, needed, trained, file_sizes(folder))
         return folder
 
+    def earlier(self, name: str, settings: dict[str, Any] | None = None) -> Path | None:
+        """The folder of the part as it was, if that is whole and had these settings."""
+        usable = name in self.before and self.before.is_whole(name)
+        if usable and all(
+            self.before.parts[name].settings.get(key) == value for key, value in (settings or {}).items()
+        ):
+            return self.before.path(name)
+        return None
+
+    def note(self, name: str, **notes: Any) -> None:
+        """Lists with a part's settings what has no bearing on its content."""
+        part = self.after.parts[name]
+        self.after.parts[name] = replace(part, settings=part.settings | notes)
+
+    def keep(self, name: str) -> None:
+        """Declares that a trained part applies to the other parts as they now are."""
+        part = self.after.parts[name]
+        self._drop_stale(spared=name)
+        self.after.parts[name] = replace(part, needs=self.after.folders_of(list(part.needs)))
+
     def remove(self, name: str) -> None:
         self.after.parts.pop(name, None)
 
-    def _commit(self) -> None:
+    def _drop_stale(self, spared: str | None = None) -> None:
         after = self.after
         while stale := [
-            n for n, part in after.parts.items() if not (after.has_current(part.needs) and after.is_whole(n))
+            name
+            for name, part in after.parts.items()
+            if name != spared and not (after.has_current(part.needs) and after.is_whole(name))
         ]:
             if after.parts.pop(stale[0]).trained:
                 log.warning("Dropped the trained %s, which no longer fits the knowledge; train again.", stale[0])
+
+    def _commit(self) -> None:
+        self._drop_stale()
+        after = self.after
         parts = {name: asdict(part) for name, part in after.parts.items()}
         manifest = {"format": FORMAT, "version": FORMAT_VERSION, "language": after.language, "parts": parts}
         with replacing(after.folder / MANIFEST) as scratch:
@@ -104,8 +135,21 @@ def revise(folder: str | Path) -> Iterator[Revision]:
         revision = Revision(read_manifest(folder) if (folder / MANIFEST).exists() else Knowledge(folder))
         yield revision
         revision._commit()
+    except Exception as error:
+        if _is_disk_full(error, folder):
+            raise UserError(
+                f"the disk that holds {folder} is full; free some space and run the command again."
+            ) from error
+        raise
     finally:
         lock.release()
+
+
+def _is_disk_full(error: Exception, folder: Path) -> bool:
+    if isinstance(error, UserError):
+        return False
+    says_so = any(os.strerror(number) in str(error) for number in (errno.ENOSPC, errno.EDQUOT))
+    return says_so or shutil.disk_usage(folder).free < LEAST_FREE_BYTES
 
 
 def is_knowledge_folder(folder: Path) -> bool:
