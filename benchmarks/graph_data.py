@@ -1,8 +1,9 @@
 """What the graph benchmarks share: the question sets, and tables of accuracy."""
 
 from argparse import ArgumentParser
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,6 @@ from pipeline.core.statistics import accuracy, paired_interval, points
 from pipeline.engine.pipeline import Pipeline
 from pipeline.engine.resources import RunResources
 from pipeline.questions import Question, read_questions
-from pipeline.solvers.graph.hypothesis import World
-from pipeline.solvers.graph.solver import world_of
 from reasoned_plumbing.manifest import Knowledge
 
 ARC_TRAIN = "arc/*-Train.jsonl"
@@ -31,8 +30,8 @@ def questions_of(data: Path, pattern: str) -> list[Question]:
     return [q for path in files for q in read_questions(path, skip_invalid=True) if q.key is not None]
 
 
-def world_in(knowledge: Path) -> World:
-    return world_of(RunResources(Knowledge.open(knowledge), "", "cpu"))
+def resources_of(knowledge: Path) -> RunResources:
+    return RunResources(Knowledge.open(knowledge), "", "cpu")
 
 
 def retrieval_scores(knowledge: Path, questions: Sequence[Question]) -> Column:
@@ -47,6 +46,11 @@ def credits(column: Column, questions: Sequence[Question]) -> np.ndarray:
         best = scores == scores.max()
         earned.append(best[question.labels.index(question.key)] / best.sum())
     return np.array(earned)
+
+
+def right_answers(records: Iterable[Mapping[str, Any]]) -> np.ndarray:
+    """An abstention is wrong."""
+    return np.array([record["answer"] == record["key"] for record in records], float)
 
 
 def figure(earned: np.ndarray) -> str:

@@ -8,11 +8,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.graph_data import arguments_for, questions_of, world_in
+from benchmarks.graph_data import arguments_for, questions_of, resources_of
 from benchmarks.timing import run_python
 from kb import transe
 from kb.prediction import read_dataset
 from pipeline.engine.pipeline import Pipeline
+from pipeline.solvers.graph.evidence import world_of
 from pipeline.solvers.graph.hypothesis import hypothesise
 from reasoned_plumbing import command
 
@@ -70,7 +71,7 @@ def answering(arguments: Namespace) -> None:
     pipeline.answer(questions)
     ours = len(questions) / (time.perf_counter() - started)
 
-    world = world_in(arguments.knowledge)
+    world = world_of(resources_of(arguments.knowledge))
     links = world.graph.links
     origins = np.repeat(np.arange(world.graph.about.nodes), np.diff(links.starts))
     once = origins < links.neighbours

@@ -16,8 +16,8 @@ from benchmarks.graph_data import (
     figure,
     print_table,
     questions_of,
+    resources_of,
     retrieval_scores,
-    world_in,
 )
 from pipeline.learning.graph_networks import fit, joint
 from pipeline.learning.graph_solvers import FOLDS, TrainingSet, identity
@@ -30,11 +30,12 @@ from reasoned_plumbing.manifest import Knowledge
 METHODS = {
     "MLN": ["mln"],
     "Cluster MLN": ["cluster-mln"],
-    "VHLogic": ["logic"],
+    "VHLogic": ["vhlogic"],
+    "Our walks": ["logic"],
     "SUM": ["sum"],
     "GRU": ["gru"],
-    "VHLogic + SUM": ["logic", "sum"],
-    "VHLogic + GRU": ["logic", "gru"],
+    "VHLogic + SUM": ["vhlogic", "sum"],
+    "VHLogic + GRU": ["vhlogic", "gru"],
 }
 
 
@@ -46,7 +47,7 @@ def filtered(knowledge: Path, questions: Sequence[Question]) -> list[Question]:
 
 
 def held_out_credits(training_set: TrainingSet, names: Sequence[str], held_out: Sequence[int]) -> np.ndarray:
-    """Every method starts from nothing: the shipped weights would give VHLogic a lead that the others lack."""
+    """Every method starts from nothing: the shipped weights would give our walks a lead that the others lack."""
     hypotheses, keys = training_set.usable(held_out)
     model = fit(Model(training_set.world, names, hypotheses), hypotheses, keys)
     columns = [model.scores(name, [training_set.hypotheses[position] for position in held_out]) for name in names]
@@ -65,7 +66,10 @@ def main() -> None:
         first_test = len(questions)
         questions += filtered(knowledge, questions_of(data, "arc/*-Test.jsonl"))
         folds = [range(first_test, len(questions))]
-    training_set, measured = TrainingSet(world_in(knowledge), questions), [questions[p] for fold in folds for p in fold]
+    training_set, measured = (
+        TrainingSet(resources_of(knowledge), questions),
+        [questions[p] for fold in folds for p in fold],
+    )
     earned = {
         "Random": credits([None] * len(measured), measured),
         "Retrieval": credits(retrieval_scores(knowledge, measured), measured),

@@ -1,17 +1,21 @@
 """The mined formulas of a graph as a tab-separated table that a person can read and sort."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
 
+from kb.formulas import Formula, Settings, arcs_of, mine
 from kb.graph import Graph
 from reasoned_plumbing.cells import as_text
 
 FILE = "formulas.tsv"
 MINED_RELATIONS = 250
+ATOM = re.compile(r"(.+?)\(([xabcy]), ([xabcy])\)(?: & | => |$)", re.DOTALL)
+VARIABLES = "xabcy"
 
 
 class Row(NamedTuple):
@@ -35,8 +39,6 @@ def formula_text(body: Sequence[int], relations: Sequence[str], conclusion: str)
 
 def mine_table(graph: Graph, seed: int = 0) -> list[Row]:
     """The formulas that imply the graph's commonest relations, most confident first."""
-    from kb.formulas import Settings, arcs_of, mine
-
     affirmed = ~graph.negated[graph.edges["relation"]]
     triples = np.stack([graph.edges[field][affirmed] for field in ("head", "relation", "tail")], axis=1)
     # Relations are numbered from the commonest.
@@ -63,3 +65,14 @@ def load_table(folder: Path) -> list[Row]:
     with (folder / FILE).open(encoding="utf-8", newline="") as stream:
         _, *rows = csv.reader(stream, "excel-tab")
     return [Row(name, text, int(n), int(hits), int(pairs), float(share)) for name, text, n, hits, pairs, share in rows]
+
+
+def load_formulas(folder: Path, graph: Graph) -> list[Formula]:
+    numbers = {name: n for n, relation in enumerate(graph.relations) for name in (as_text(relation), relation)}
+    formulas = []
+    for row in load_table(folder):
+        atoms = ATOM.findall(row.formula)
+        if all(name in numbers for name, _, _ in atoms):
+            *body, head = (2 * numbers[name] + (VARIABLES.index(a) > VARIABLES.index(b)) for name, a, b in atoms)
+            formulas.append(Formula(head, tuple(body), row.support, row.pairs))
+    return formulas

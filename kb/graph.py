@@ -77,6 +77,13 @@ class Graph:
         """For each relation, whether it denies."""
         return np.array([is_negated(relation) for relation in self.relations], bool)
 
+    @cached_property
+    def curated_relations(self) -> np.ndarray:
+        """The relations that have an edge from a graph file, not only edges extracted from text."""
+        if self.about.extracted_edges in (0, self.about.edges):
+            return np.arange(0 if self.about.extracted_edges else len(self.relations))
+        return np.flatnonzero(np.bincount(self.edges["relation"][self.edges["sentence"] < 0]))
+
     def node(self, name: str) -> int | None:
         (node,) = self.lookup.rows([self.tokenizer.phrase_key(name)])
         return None if node < 0 else int(node)
@@ -95,6 +102,11 @@ class Graph:
     def relations_of(self, steps: np.ndarray) -> np.ndarray:
         """The directed relation of each step; -1, which pads short paths, stays -1."""
         return np.where(steps < 0, -1, 2 * self.edges["relation"][steps >> 1] + (steps & 1))
+
+    def origins_of(self, steps: np.ndarray) -> np.ndarray:
+        """The node that each step leaves; -1 stays -1."""
+        edges = self.edges[steps >> 1]
+        return np.where(steps < 0, -1, np.where(steps & 1, edges["tail"], edges["head"]))
 
     def walked(self, steps: np.ndarray) -> list[tuple[Triple, bool]]:
         """A path's edges, each with whether it is followed backwards."""

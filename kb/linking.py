@@ -1,9 +1,11 @@
 """Finds the graph's entities in a text by maximal matching, on keys, so that inflection does not matter."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from kb.graph import Graph
+from kb.words import WORD
 
 
 class Mention(NamedTuple):
@@ -37,13 +39,29 @@ def link(graph: Graph, text: str) -> Linked:
         for last in reversed(content[index : index + graph.about.longest_name])
         if last - start < graph.about.longest_name
     ]
-    # A name may also begin or end with a function word, if it is all of the text: "Vitamin A", "The Who".
+    # A name may begin or end with a function word if that is a letter or has a capital: "Will Smith", "Charles I".
+    edging = {at for at, capital in enumerate(capitalised(text, words)) if capital or words[at] == "i"} - {*content}
+    if edging:
+        bounds = sorted({*content, *edging})
+        longer = [
+            (s, e + 1) for s in bounds for e in bounds if 0 < e - s < graph.about.longest_name and {s, e} & edging
+        ]
+        spans = sorted([*spans, *longer], key=lambda span: (span[0], -span[1]))
+    # So it may if it is all of the text: "vitamin a", "The Who".
     nodes = graph.lookup.rows([tokenizer.phrase_key(text), *(tokenizer.joiner.join(keys[s:e]) for s, e in spans)])
     if len(words) > 1 or (words and not content):
         spans.insert(0, (0, len(words)))
     else:
         nodes = nodes[1:]
     return Linked(words, keys, _maximal_first(spans, nodes.tolist()))
+
+
+def capitalised(text: str, words: Sequence[str]) -> list[bool]:
+    """Whether each word but the first begins with a capital, in a text where that means something."""
+    written = WORD.findall(unicodedata.normalize("NFKC", text))
+    if len(written) != len(words) or not any(word.islower() for word in written):
+        return [False] * len(words)
+    return [position > 0 and word[0].isupper() for position, word in enumerate(written)]
 
 
 def _maximal_first(spans: Sequence[tuple[int, int]], nodes: Sequence[int]) -> list[Mention]:

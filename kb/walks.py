@@ -88,19 +88,12 @@ def _direct(
     strengths: np.ndarray,
     steps: np.ndarray,
 ) -> None:
-    """Every edge between a head and a tail. Edges are sorted by their lower node, then by their higher one."""
+    """Every edge between a head and a tail."""
     for i, head in enumerate(heads):
         for j, tail in enumerate(tails):
-            wanted = _pair(head, tail)
-            at, end = 0, len(edges)
-            while at < end:
-                middle = (at + end) >> 1
-                if _pair(edges[middle]["head"], edges[middle]["tail"]) < wanted:
-                    at = middle + 1
-                else:
-                    end = middle
+            at = first_edge(edges, head, tail)
             scale = 1 / np.sqrt(max(links.degrees[head], 1e-6) * max(links.degrees[tail], 1e-6))
-            while head != tail and at < len(edges) and _pair(edges[at]["head"], edges[at]["tail"]) == wanted:
+            while head != tail and joins(edges, at, head, tail):
                 kind = DENIED if negated[edges[at]["relation"]] else 0
                 strength = min(edges[at]["weight"] * scale, 1.0)
                 totals[i, j, kind] += strength
@@ -109,6 +102,24 @@ def _direct(
                     step = 2 * at + (edges[at]["head"] != head)
                     _record(strengths[i, j, kind], steps[i, j, kind], strength, step, -1, -1, -1)
                 at += 1
+
+
+@kernel
+def first_edge(edges: np.ndarray, a: int, b: int) -> int:
+    """Where the edges between two nodes begin, if there are any. Edges are sorted by lower node, then by higher."""
+    at, end = 0, len(edges)
+    while at < end:
+        middle = (at + end) >> 1
+        if _pair(edges[middle]["head"], edges[middle]["tail"]) < _pair(a, b):
+            at = middle + 1
+        else:
+            end = middle
+    return at
+
+
+@inlined
+def joins(edges: np.ndarray, edge: int, a: int, b: int) -> bool:
+    return edge < len(edges) and _pair(edges[edge]["head"], edges[edge]["tail"]) == _pair(a, b)
 
 
 @inlined

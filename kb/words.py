@@ -52,6 +52,9 @@ class English:
         # The lemma joins irregular forms (mice, mouse); the stem joins derived ones (evaporate, evaporation).
         return self._stem(lemma(word))
 
+    def content_keys(self, text: str) -> set[str]:
+        return set(map(self.key, set(self.words(text)) - self.function_words))
+
     def phrase_key(self, name: str) -> str:
         """What the names of one entity have in common."""
         if name.startswith(OPAQUE_PREFIXES):

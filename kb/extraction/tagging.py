@@ -76,7 +76,7 @@ def tagged(sentence: str, tokenizer: Tokenizer) -> tuple[list[str], str]:
         return _tagged_chinese(tokenizer.simplified(sentence))
     text = unicodedata.normalize("NFKC", sentence).lower()
     words = TOKEN.findall(REWORDED.sub(lambda found: REWORDINGS[found[0]], text))
-    tags = "".join(map(_tag_alone, words))
+    tags = "".join(map(tag_alone, words))
     for pattern, tag in CONTEXT_RULES:
         tags = pattern.sub(tag, tags)
     tags = VERBLESS.sub(r"\1\2V", tags).translate(DOUBTFUL_AS_NOUN)
@@ -84,7 +84,7 @@ def tagged(sentence: str, tokenizer: Tokenizer) -> tuple[list[str], str]:
 
 
 @lru_cache(CACHED_WORDS)
-def _tag_alone(word: str) -> str:
+def tag_alone(word: str) -> str:
     from textblob.en import lexicon
 
     if word in CLOSED:

@@ -1,10 +1,11 @@
-"""The methods that the virtual-hypothesis paper compares with: MLN, cluster MLN, SUM and GRU."""
+"""The virtual-hypothesis paper's own VHLogic, and the methods that it compares with: MLN, cluster MLN, SUM and GRU."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
 from torch.nn.utils.rnn import pack_padded_sequence, pad_sequence
 
 from pipeline.solvers.graph.embedding import SCALE
@@ -48,6 +49,26 @@ class Mln(nn.Module):
         keys = torch.from_numpy(formula_keys(batch.path_formulas.numpy()))
         weights = learned(self.formula_weights, self.formulas, keys).gather(1, clusters[batch.path_questions, None])
         return COUNT_SCALE * sums(weights[:, 0], batch.path_options, batch.options)
+
+
+class VhLogic(nn.Module):
+    """The sum over the formulas between H and T of w(f) x cos(E(f), E(Rq)). A formula's weight starts at 1."""
+
+    formulas: Tensor
+
+    def __init__(self, vectors: Vectors, training: Sequence[Hypothesis]) -> None:
+        super().__init__()
+        self.register_buffer("formulas", often_used([formula_keys(one.path_formulas) for one in training]))
+        self.formula_weights = nn.Parameter(torch.zeros(len(self.formulas)))
+
+    def forward(self, batch: Hypotheses, vectors: Vectors) -> Tensor:
+        found = np.unique(np.column_stack([batch.path_options, batch.path_formulas]), axis=0)
+        options, formulas = torch.from_numpy(found[:, 0]), torch.from_numpy(found[:, 1:])
+        used, rows = formulas.unique(return_inverse=True)
+        meanings = embedding_bag(rows, vectors.relations(used.clamp(min=0)) * (used >= 0)[:, None], mode="sum")
+        cosines = (unit(meanings) * vectors.virtual_relation(batch)[batch.option_questions[options]]).sum(1)
+        weights = 1 + learned(self.formula_weights, self.formulas, torch.from_numpy(formula_keys(found[:, 1:])))
+        return sums(weights * cosines, options, batch.options)
 
 
 class Sum(nn.Module):

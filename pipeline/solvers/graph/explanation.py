@@ -1,20 +1,39 @@
-"""What the answer record shows of the graph: the linked entities, and the paths that counted most."""
+"""What is shown of the graph: the linked entities, and the few paths that bear on an option."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
 from kb.formula_table import formula_text
-from kb.graph import Graph, edge_records, in_words
+from kb.graph import Graph, edge_records
+from kb.wording import sentences
 from pipeline.questions import Question
 from pipeline.solvers.graph.hypothesis import Hypothesis
-from pipeline.solvers.graph.logic import Logic
-from pipeline.solvers.graph.model import Model
-from pipeline.solvers.graph.tensors import Hypotheses
+from pipeline.solvers.graph.matching import Match
 
-PATHS_PER_OPTION = 3
+MOST_OPTIONS_SHOWN = 3
+LEAST_GROUNDS = 0.15
+# An option's paths are shown only if it is within this many nats of the best one: a near miss would mislead.
+NEAR_THE_BEST = 1.0
+# Of the walks, only the weightiest short ones are looked at, and those that say over half of the stem are shown.
+WALKS_READ, LONGEST_WALK, LEAST_COVERAGE = 4, 2, 0.5
+
+
+class Shown(NamedTuple):
+    """The paths that join one option to the question's entities."""
+
+    option: int
+    weight: float
+    paths: list[np.ndarray]  # each as its steps
+    text: str
+    source: str
+
+
+class Walk(NamedTuple):
+    shown: Shown
+    coverage: float
+    """The share of the stem's words that it says."""
+    curated: bool
 
 
 def entities(graph: Graph, hypothesis: Hypothesis, question: Question) -> dict[str, Any]:
@@ -24,35 +43,60 @@ def entities(graph: Graph, hypothesis: Hypothesis, question: Question) -> dict[s
     return {"stem": [graph.name(node) for node in hypothesis.heads.tolist()], "options": options}
 
 
-@torch.no_grad()
-def best_paths(
-    model: Model, hypotheses: Sequence[Hypothesis | None], questions: Sequence[Question]
-) -> list[list[dict[str, Any]]]:
-    """For each question, each option's weightiest paths. A weight is a share of the option's `logic` score."""
-    paths: list[list[dict[str, Any]]] = [[] for _ in hypotheses]
-    usable = {position: one for position, one in enumerate(hypotheses) if one and len(one.path_cells)}
-    if not usable:
-        return paths
-    logic, batch = model.networks["logic"], Hypotheses(list(usable.values()))
-    assert isinstance(logic, Logic)
-    ends = np.cumsum([len(one.path_cells) for one in usable.values()])[:-1]
-    all_weights = np.split(logic.path_weights(batch, model.vectors).numpy(), ends)
-    all_options = np.split((batch.path_options - batch.first_options[batch.path_questions]).numpy(), ends)
-    for (position, hypothesis), weights, options in zip(usable.items(), all_weights, all_options, strict=True):
-        labels, order = questions[position].labels, np.argsort(-np.abs(weights), kind="stable")
-        chosen = [path for option in range(len(labels)) for path in order[options[order] == option][:PATHS_PER_OPTION]]
-        for path in sorted(chosen, key=lambda path: -abs(weights[path])):
-            described = _described(model.world.graph, hypothesis.path_steps[path], hypothesis.path_formulas[path])
-            paths[position].append(
-                {"option": labels[options[path]], "weight": round(float(weights[path]), 6)} | described
-            )
-    return paths
+def matched_paths(graph: Graph, found: Match | None) -> list[Shown]:
+    """Those for the best options, and then those that rule options out."""
+    if found is None:
+        return []
+    scores = found.scores
+    close = (scores > max(scores.max() - NEAR_THE_BEST, 0)) | (scores < min(scores.min() + NEAR_THE_BEST, 0))
+    options = [o for o in np.argsort(-scores, kind="stable").tolist() if close[o]]
+    return [
+        _shown(
+            graph, option, found.explanations[option].score, list(found.query.steps[found.explanations[option].chains])
+        )
+        for option in options
+        if found.explanations[option].grounds >= LEAST_GROUNDS
+    ][:MOST_OPTIONS_SHOWN]
 
 
-def _described(graph: Graph, steps: np.ndarray, formula: np.ndarray) -> dict[str, Any]:
-    walked = graph.walked(steps)
-    return {
-        "text": in_words(walked),
-        "formula": formula_text(formula[: len(walked)].tolist(), graph.relations, "Rq(x, y)"),
-        "edges": edge_records(walked),
-    }
+def best_walks(graph: Graph, question: Question, hypothesis: Hypothesis, weights: np.ndarray) -> list[Walk]:
+    """`weights` has each path's share of its option's score."""
+    short = np.flatnonzero(hypothesis.path_steps[:, LONGEST_WALK] < 0)
+    tails = hypothesis.path_cells // hypothesis.totals.shape[1] % len(hypothesis.tails)
+    asked, walks = graph.tokenizer.content_keys(question.stem), []
+    for path in short[np.argsort(-np.abs(weights[short]), kind="stable")[:WALKS_READ]]:
+        steps = hypothesis.path_steps[path]
+        shown = _shown(graph, int(hypothesis.tail_options[tails[path]]), float(weights[path]), [steps])
+        # Two sentences of a text that share a word do not make a statement together.
+        said = {edge.sentence for edge, _ in graph.walked(steps)}
+        coverage = len(asked & graph.tokenizer.content_keys(shown.text)) / max(len(asked), 1) / len(said)
+        walks.append(Walk(shown, coverage, curated=said == {""}))
+    return walks
+
+
+def walked_paths(walks: list[Walk]) -> list[Shown]:
+    """One for each option, those for it before those against."""
+    best: dict[int, Shown] = {}
+    for walk in walks:
+        if walk.coverage > LEAST_COVERAGE:
+            best.setdefault(walk.shown.option, walk.shown)
+    return sorted(best.values(), key=lambda shown: -shown.weight)[:MOST_OPTIONS_SHOWN]
+
+
+def path_records(graph: Graph, shown: list[Shown], question: Question) -> list[dict[str, Any]]:
+    return [
+        {
+            "option": question.labels[one.option],
+            "weight": round(one.weight / len(one.paths), 6),
+            "text": sentences(edge for edge, _ in graph.walked(steps)),
+            "formula": formula_text(graph.relations_of(steps[steps >= 0]).tolist(), graph.relations, "Rq(x, y)"),
+            "edges": edge_records(graph.walked(steps)),
+        }
+        for one in shown
+        for steps in one.paths
+    ]
+
+
+def _shown(graph: Graph, option: int, weight: float, paths: list[np.ndarray]) -> Shown:
+    edges = [edge for steps in paths for edge, _ in graph.walked(steps)]
+    return Shown(option, weight, paths, sentences(edges), ", ".join(dict.fromkeys(edge.source for edge in edges)))

@@ -1,4 +1,4 @@
-"""VHLogic: an option is supported by the formulas that join the stem's entities to its own.
+"""The walks' part of `logic`: an option is supported by the formulas that join the stem's entities to its own.
 
 A formula's weight is w(f) x exp(k cos(E(f), E(Rq))), which unlike a bare cosine never turns a path into evidence
 against. A pair's support grows with the logarithm of its weighted paths, so that no one pair decides, and the pairs
@@ -38,14 +38,17 @@ class Logic(nn.Module):
         self.pair_gate = small_network(2 * FEATURES + 2 * KINDS + 4)
 
     def forward(self, batch: Hypotheses, vectors: Vectors) -> Tensor:
-        cells, _ = self._support(batch, vectors)
-        return sums(cells.sum(1), batch.tail_options[batch.pair_tails], batch.options) * batch.polarities
+        return self._scores(batch, self._support(batch, vectors)[0])
 
-    def path_weights(self, batch: Hypotheses, vectors: Vectors) -> Tensor:
-        """What each path adds to its option's score. It stands for the weaker paths of its cell too."""
+    def explained(self, batch: Hypotheses, vectors: Vectors) -> tuple[Tensor, Tensor]:
+        """The scores, and what each path adds to its option's. A path stands for the weaker ones of its cell too."""
         cells, weighted = self._support(batch, vectors)
         within = weighted / sums(weighted, batch.path_cells, cells.numel())[batch.path_cells]
-        return cells.flatten()[batch.path_cells] * within * batch.polarities[batch.path_options]
+        paths = cells.flatten()[batch.path_cells] * within * batch.polarities[batch.path_options]
+        return self._scores(batch, cells), paths
+
+    def _scores(self, batch: Hypotheses, cells: Tensor) -> Tensor:
+        return sums(cells.sum(1), batch.tail_options[batch.pair_tails], batch.options) * batch.polarities
 
     def _support(self, batch: Hypotheses, vectors: Vectors) -> tuple[Tensor, Tensor]:
         weighted = batch.path_shares * self._formula_weights(batch, vectors)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from pipeline.solvers.graph.baselines import CLUSTERS, Gru, Mln, Sum
+from pipeline.solvers.graph.baselines import CLUSTERS, Gru, Mln, Sum, VhLogic
 from pipeline.solvers.graph.embedding import Embedding
 from pipeline.solvers.graph.hypothesis import Hypothesis, World
 from pipeline.solvers.graph.logic import Logic
@@ -22,14 +23,21 @@ DEFAULTS = Path(__file__).with_name("defaults.json")
 WEIGHTS = "weights.safetensors"
 RELATION_WEIGHTS = "logic.relation_weights"
 SEED = 0
+TIE = 1e-5
 NETWORKS: dict[str, Callable[[Vectors, Sequence[Hypothesis]], nn.Module]] = {
     "logic": lambda vectors, _: Logic(vectors),
     "embedding": lambda vectors, _: Embedding(vectors),
+    "vhlogic": VhLogic,
     "mln": Mln,
     "cluster-mln": lambda vectors, training: Mln(vectors, training, CLUSTERS),
     "sum": lambda *_: Sum(),
     "gru": lambda vectors, _: Gru(vectors),
 }
+
+
+class Weighed(NamedTuple):
+    options: np.ndarray
+    paths: np.ndarray
 
 
 class Model(nn.Module):
@@ -55,7 +63,21 @@ class Model(nn.Module):
             for position, scores in zip(
                 usable, batch.by_question(self.networks[name](batch, self.vectors)), strict=True
             ):
-                result[position] = scores if np.ptp(scores) > 1e-5 else None
+                result[position] = scores if np.ptp(scores) > TIE else None
+        return result
+
+    @torch.no_grad()
+    def walks(self, hypotheses: Sequence[Hypothesis | None]) -> list[Weighed | None]:
+        """What the walks give to each option, and each path's part in it."""
+        usable = {position: one for position, one in enumerate(hypotheses) if one and _has_basis("logic", one)}
+        result: list[Weighed | None] = [None] * len(hypotheses)
+        if usable:
+            logic, batch = self.networks["logic"], Hypotheses(list(usable.values()))
+            assert isinstance(logic, Logic)
+            scores, paths = logic.explained(batch, self.vectors)
+            by_question = paths.split([len(one.path_cells) for one in usable.values()])
+            for position, own, weights in zip(usable, batch.by_question(scores), by_question, strict=True):
+                result[position] = Weighed(own, weights.numpy())
         return result
 
     def with_defaults(self) -> "Model":

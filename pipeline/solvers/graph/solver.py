@@ -1,47 +1,21 @@
-"""The solvers that reason over the graph: `logic`, `embedding`, and the paper's baselines."""
+"""The solvers that reason over the graph: `logic`, `embedding`, and the paper's own methods."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from pipeline.core.contract import Batch, Opinion
 from pipeline.core.resources import Resources
-from pipeline.questions import Question
+from pipeline.solvers.graph.evidence import JOINT_PART, hypotheses, matches, world_of
 
 if TYPE_CHECKING:
-    from kb.words import Tokenizer
-    from pipeline.solvers.graph.hypothesis import Hypothesis, World
+    from pipeline.solvers.graph.inference import Inference
     from pipeline.solvers.graph.model import Model
 
 GRAPH_PARTS = ("graph", "space")
-JOINT_PART, JOINT = "inference", ("logic", "embedding")
-BASELINES = ("mln", "cluster-mln", "sum", "gru")
+JOINT = ("logic", "embedding")
+BASELINES = ("vhlogic", "mln", "cluster-mln", "sum", "gru")
 # The solvers that are trained together, by the part of the knowledge that holds their weights.
 TRAINED_PARTS = {JOINT_PART: JOINT, **{name: (name,) for name in BASELINES}}
-
-
-def world_of(resources: Resources) -> "World":
-    from kb.graph import Graph
-    from kb.space import Space
-    from pipeline.solvers.graph.hypothesis import World
-
-    return World(Graph(resources.knowledge.path("graph")), Space(resources.knowledge.path("space")))
-
-
-def hypotheses(batch: Batch) -> "list[Hypothesis | None]":
-    from pipeline.solvers.graph.hypothesis import hypothesise
-
-    world = batch.resources.shared(world_of)
-    tokenizer = world.graph.tokenizer
-    return [None if _passage_speaks(q, tokenizer) else hypothesise(world, q) for q in batch.questions]
-
-
-def _passage_speaks(question: Question, tokenizer: "Tokenizer") -> bool:
-    """The graph knows nothing of a question's own passage, and must not outvote one that mentions an option."""
-
-    def keys(text: str) -> set[str]:
-        return set(map(tokenizer.key, set(tokenizer.words(text)) - tokenizer.function_words))
-
-    return bool(question.context and keys(question.context) & keys(" ".join(question.options)))
 
 
 @dataclass(frozen=True)
@@ -58,10 +32,15 @@ class ModelOf:
         return model.load(resources.knowledge.path(self.part)) if trained else model.with_defaults()
 
 
-def logic_paths(batch: Batch) -> list[list[dict[str, Any]]]:
-    from pipeline.solvers.graph.explanation import best_paths
+def inferences(batch: Batch) -> "list[Inference]":
+    from pipeline.solvers.graph.inference import infer
 
-    return best_paths(batch.resources.shared(ModelOf(JOINT_PART)), batch.evidence(hypotheses), batch.questions)
+    model = batch.resources.shared(ModelOf(JOINT_PART))
+    return infer(model, batch.questions, batch.evidence(hypotheses), batch.evidence(matches))
+
+
+def logic_paths(batch: Batch) -> list[list[dict[str, Any]]]:
+    return [inference.paths for inference in batch.evidence(inferences)]
 
 
 @dataclass(frozen=True)
@@ -70,15 +49,20 @@ class GraphSolver:
 
     def solve(self, batch: Batch) -> list[Opinion | None]:
         from pipeline.solvers.graph.explanation import entities
+        from pipeline.solvers.graph.inference import Inference
 
         model = batch.resources.shared(ModelOf(JOINT_PART if self.name in JOINT else self.name))
         found = batch.evidence(hypotheses)
-        paths = batch.evidence(logic_paths) if self.name == "logic" else [[] for _ in found]
+        if self.name == "logic":
+            inferred = batch.evidence(inferences)
+        else:
+            grounds = [one.grounds for one in batch.evidence(inferences)] if self.name in JOINT else [1.0] * len(found)
+            inferred = [Inference(*pair, []) for pair in zip(model.scores(self.name, found), grounds, strict=True)]
         return [
             None
             if scores is None or hypothesis is None
-            else Opinion(scores.tolist(), paths=own, entities=entities(model.world.graph, hypothesis, question))
-            for question, hypothesis, scores, own in zip(
-                batch.questions, found, model.scores(self.name, found), paths, strict=True
+            else Opinion(
+                scores.tolist(), paths=paths, entities=entities(model.world.graph, hypothesis, question), grounds=own
             )
+            for question, hypothesis, (scores, own, paths) in zip(batch.questions, found, inferred, strict=True)
         ]
