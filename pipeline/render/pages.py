@@ -113,6 +113,7 @@ def _row(record: Record, reference: str, before: Record | None) -> dict[str, Any
         "more": " ".join([*record["question"]["options"].values(), *metadata]),
         "key": keys_of(record),
         "answers": answers_of(record),
+        "multiple": isinstance(record["key"], list) or len(answers_of(record)) > 1,
         "confidence": record["confidence"],
         "doubt": findings.doubt,
         "urgency": findings.urgency,
