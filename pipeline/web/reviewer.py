@@ -76,7 +76,7 @@ class Reviewer:
                 self._go_on(name)
             except (UserError, OSError) as error:
                 self._mishaps[name] = str(error)
-            except Exception:
+            except Exception:  # noqa: BLE001 (one review must not stop the others)
                 log.exception("The review %s failed.", name)
                 self._mishaps[name] = "Something went wrong in the server; its terminal has the details."
             self._current = None
