@@ -4,10 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pipeline.prover.english.sentences import split_sentences
+from pipeline.prover.caution import why_no_rule_base
+from pipeline.prover.english.reading import is_readable
+from pipeline.prover.english.sentences import independent_parts, split_sentences
 from pipeline.prover.english.vocabulary import word_set
 from pipeline.prover.methods import prove
 from pipeline.prover.verdicts import DISPROVED, PROVED, Verdict
+
+# Over a thousand short sentences. A longer question is left to the other solvers.
+MAX_CHARACTERS = 50_000
 
 _AUXILIARY = "is|are|was|were|does|do|did|can|may|must|should|will|has|have"
 _PREAMBLE = re.compile(r"^(?:according to|based on|given|from|using|under) (?:the|these|this)[\w ]*, ", re.IGNORECASE)
@@ -38,25 +43,47 @@ _NEUTRAL = word_set(
 class Choice(NamedTuple):
     option: int
     verdict: Verdict
+    """It is verified only if the choice can be relied on."""
 
 
 def proved_option(context: str, stem: str, options: Sequence[str]) -> Choice | None:
-    """The one option that has a verified derivation. None if no option or several have one, or anything is unclear."""
+    """The one option that has a derivation. None if none or several have one, or if any text cannot be read."""
+    if len(context) + len(stem) + sum(map(len, options)) > MAX_CHARACTERS:
+        return None
     rules = split_sentences(context)
+    # Ordinary prose fails within a sentence or two, and the rest is never parsed.
+    if not all(is_readable(part) for sentence in rules for part in independent_parts(sentence)):
+        return None
     texts = [option.strip().rstrip(".") for option in options]
     stem = _PREAMBLE.sub("", " ".join(stem.split()))
     if all(text.lower() in _YES | _NO or _UNKNOWN.fullmatch(text.lower()) for text in texts):
-        return _yes_or_no(rules, stem, [text.lower() for text in texts])
+        choice = _yes_or_no(rules, stem, [text.lower() for text in texts])
+    else:
+        choice = _one_of(rules, stem, texts)
+    if choice and choice.verdict.theory and (reason := why_no_rule_base(choice.verdict.theory)):
+        choice.verdict.doubt(reason)
+    return choice
 
+
+def _one_of(rules: list[str], stem: str, texts: list[str]) -> Choice | None:
     *premises, question = [stem] if _BLANK.search(stem) else split_sentences(stem) or [""]
     question = _PREAMBLE.sub("", question)
     real = [n for n, text in enumerate(texts) if not _NONE_OF_THEM.fullmatch(text.lower())]
     for frame, wanted in _frames(question):
         verdicts = prove(rules + premises, [frame.replace("\0", texts[n]) for n in real], method="exact", model=None)
-        if all(verdict.answer is not None for verdict in verdicts):
-            derived = [Choice(n, v) for n, v in zip(real, verdicts, strict=True) if _is_derived(v, wanted)]
-            if derived:
-                return derived[0] if len(derived) == 1 and all(verdict.verified for verdict in verdicts) else None
+        if any(verdict.answer is None for verdict in verdicts):
+            continue
+        derived = [Choice(n, v) for n, v in zip(real, verdicts, strict=True) if _is_derived(v, wanted)]
+        if len(derived) > 1:
+            return None
+        if derived:
+            [choice] = derived
+            # "Ann" is the wrong choice if "Ann and Bo" is true too, which only a verified answer rules out.
+            words = set(texts[choice.option].lower().split())
+            for n, other in zip(real, verdicts, strict=True):
+                if not other.verified and words < set(texts[n].lower().split()):
+                    choice.verdict.doubt(f'the fuller option "{texts[n]}" may be true as well')
+            return choice
     return None
 
 
@@ -75,7 +102,9 @@ def _frames(question: str) -> list[tuple[str, str]]:
     if match := _SUBJECT_QUESTION.fullmatch(asked):
         frames.append(f"\0 {match[1]}")
     if match := _OBJECT_QUESTION.fullmatch(asked):
-        frames += [f"{match[1]} \0", *[f"{match[1]} in \0"] * asked.startswith("where")]
+        frames.append(f"{match[1]} \0")
+        if asked.startswith("where"):
+            frames.append(f"{match[1]} in \0")
     return [(frame, PROVED) for frame in frames]
 
 
@@ -86,7 +115,7 @@ def _yes_or_no(rules: list[str], stem: str, answers: list[str]) -> Choice | None
     [verdict] = prove(rules + premises, [statement], open_world=open_world, method="exact", model=None)
     matching = [n for n, answer in enumerate(answers) if answer in (_YES if verdict.answer else _NO)]
     is_derived = _is_derived(verdict, PROVED) or _is_derived(verdict, DISPROVED)
-    return Choice(matching[0], verdict) if verdict.verified and is_derived and len(matching) == 1 else None
+    return Choice(matching[0], verdict) if is_derived and len(matching) == 1 else None
 
 
 def _is_derived(verdict: Verdict, status: str) -> bool:

@@ -58,7 +58,9 @@ class Method:
             exact = verdicts[position]
             if guess.status == UNANSWERED:
                 exact.notes += guess.notes
-            elif guess.graph.nodes & (set(range(len(problem.sentences))) if exact.status == UNANSWERED else unread):
+                continue
+            needed = range(len(problem.sentences)) if exact.status == UNANSWERED else unread
+            if not guess.graph.nodes.isdisjoint(needed):
                 verdicts[position] = replace(guess, notes=guess.notes + exact.notes)
         return verdicts
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.prover import checker, proofs
+from pipeline.prover.caution import Caution
 from pipeline.prover.chaining import MAX_STEPS, TooLarge
 from pipeline.prover.english.meaning import Interpretation
 from pipeline.prover.english.sentences import split_sentences
@@ -35,7 +36,9 @@ MAX_NAMED = 10
 def prove_exactly(problem: Problem, open_world: bool, model: Path | None) -> list[Verdict]:
     if model:
         require_file(Path(model))
-    judge = _Judge(Theory(problem.sentences, [text for _, text in problem.statements], model), open_world)
+    theory = Theory(problem.sentences, [text for _, text in problem.statements], model)
+    # Where a sentence has no sure reading, no answer is verified in any case.
+    judge = _Judge(theory, open_world, None if theory.troubles else Caution(theory))
     return [judge.verdict(position, name, text) for position, (name, text) in enumerate(problem.statements)]
 
 
@@ -71,9 +74,13 @@ class _World:
         self.model = self.cautious = Model(likely, domain, open_world=open_world)
         self.clauses = clauses
         self.unsure = [clause for clause in clauses if clause.certainty != Certainty.CERTAIN]
+        self.is_too_open = False
         if self.unsure:
             sure = [clause for clause in clauses if clause.certainty == Certainty.CERTAIN]
-            self.cautious = Model(sure, domain, unsure=self.unsure, open_world=open_world)
+            try:
+                self.cautious = Model(sure, domain, unsure=self.unsure, open_world=open_world)
+            except TooLarge:
+                self.is_too_open = True
         self.contradictions = list(islice(self.model.contradictions(), MAX_NAMED))
 
     def open_question(self, atom: Literal) -> str:
@@ -99,9 +106,13 @@ class _World:
 
 
 class _Judge:
-    def __init__(self, theory: Theory, open_world: bool) -> None:
+    """Without `caution` it asks only what follows from the sentences as they were read, as checking a proof does."""
+
+    def __init__(self, theory: Theory, open_world: bool, caution: Caution | None = None) -> None:
         self.theory = theory
         self.open_world = open_world
+        self.caution = caution
+        self.clauses = caution.clauses() if caution else theory.clauses
         self.worlds: dict[tuple[str, tuple[Literal, ...]], _World | None] = {}
         self.notes = [str(trouble) for trouble in theory.troubles[:MAX_NAMED]]
         if rest := theory.troubles[MAX_NAMED:]:
@@ -114,10 +125,9 @@ class _Judge:
         key = reading.member, reading.assumptions
         if key not in self.worlds:
             self.worlds[key] = None
-            clauses = self.theory.clauses + [Clause(literal, (), DEFINED) for literal in reading.assumptions]
-            self.worlds[key] = _World(
-                clauses, self.theory.domain + [reading.member] * bool(reading.member), self.open_world
-            )
+            assumed = [Clause(literal, (), DEFINED) for literal in reading.assumptions]
+            domain = [*self.theory.domain, reading.member] if reading.member else self.theory.domain
+            self.worlds[key] = _World(self.clauses + assumed, domain, self.open_world)
         if (world := self.worlds[key]) is None:
             raise TooLarge
         return world
@@ -153,19 +163,22 @@ class _Judge:
         if world.contradictions:
             both = "; ".join(f'"{worded(literal)}"' for literal in world.contradictions)
             notes.append(f"the theory contradicts itself: it derives and denies {both}")
+        if world.is_too_open:
+            notes.append(f"checking what the text leaves open passed the limit of {MAX_STEPS:,} steps")
 
         truth, denial = model.truth(atom), model.truth(atom.opposite)
         if truth is None:
             notes.append("the statement is undefined: it depends on its own negation, or on something that does")
-        deciding = (atom, atom.opposite) if self.open_world else (atom,)
-        if any(world.cautious.truth(literal) != model.truth(literal) for literal in deciding):
+        if any(world.cautious.truth(literal) != model.truth(literal) for literal in self._deciding(model, atom)):
             notes.append(f'the answer turns on something that the text leaves open: "{world.open_question(atom)}"')
         if reading.member and (exception := self._exception(world, reading)):
             notes.append(f"it is answered for a typical member, and the answer differs for {exception}")
 
         answer: bool | str = bool(truth) != goal.negated
         if truth or denial:
-            status = CONTRADICTED if truth and denial else PROVED if answer else DISPROVED
+            status = PROVED if answer else DISPROVED
+            if truth and denial:
+                status = CONTRADICTED
             steps = proofs.derivation(model, atom if truth else atom.opposite)
             defaults = [s.literal for s in steps if s.clause is None and reading.member in s.literal.terms]
             if defaults := [literal for literal in defaults if literal not in reading.assumptions]:
@@ -173,7 +186,14 @@ class _Judge:
         else:
             status, steps = NOT_DERIVABLE, proofs.failure(model, atom)
             answer = UNKNOWN if self.open_world else answer
+        if self.caution and (objection := self.caution.objection(text, steps, world.cautious)):
+            notes.append(objection)
         return Verdict(text, answer, UNDEFINED if truth is None else status, notes=notes, steps=steps)
+
+    def _deciding(self, model: Model, atom: Literal) -> list[Literal]:
+        """The literals on whose truth the answer rests."""
+        derived = [literal for literal in (atom, atom.opposite) if model.truth(literal)]
+        return derived or ([atom, atom.opposite] if self.open_world else [atom])
 
     def _exception(self, world: _World, reading: Interpretation) -> str | None:
         """Named members that differ from the typical one: a penguin among birds, or all dogs happening to be brown."""

@@ -46,7 +46,8 @@ class Puzzle:
         concluded = [atom for atom in failing if next(self.model.attempts(atom), None)]
         half = len(asked) // 2
         chosen = [*concluded[:half], *(atom for atom in failing if atom not in concluded), *concluded[half:]]
-        for number, atom in enumerate(rng.sample(chosen := chosen[: len(asked)], len(chosen))):
+        chosen = chosen[: len(asked)]
+        for number, atom in enumerate(rng.sample(chosen, len(chosen))):
             asked.append(Asked(atom.opposite if number % 2 else atom, bool(number % 2), atom, None))
         return asked
 

@@ -34,8 +34,7 @@ class Theory:
     """`sentences` are the proof's nodes; one of them can hold several full stops.
 
     The statements are read with the theory, because they add to its entities and its vocabulary. `model` is the
-    paraphrase model's weights, or None for the grammar alone. Of equally deep failure chains, the one with the earlier
-    rules is shown.
+    paraphrase model's weights, or None for the grammar alone.
     """
 
     def __init__(
@@ -55,11 +54,13 @@ class Theory:
         goals = [None if isinstance(outcome, str) else outcome for outcome in asked]
         self.unread_statements = {n: outcome for n, outcome in enumerate(asked) if isinstance(outcome, str)}
 
-        reasons = {owner: outcome for owner, outcome in zip(owners, outcomes, strict=False) if isinstance(outcome, str)}
+        told = list(zip(owners, outcomes[: len(pieces)], strict=True))
+        reasons = {owner: outcome for owner, outcome in told if isinstance(outcome, str)}
         readings: list[Interpretation | None] = [None] * len(sentences)
-        for owner, outcome in zip(owners, outcomes, strict=False):
+        for owner, outcome in told:
             if not isinstance(outcome, str) and owner not in reasons:
-                readings[owner] = merged(earlier, outcome) if (earlier := readings[owner]) else outcome
+                earlier = readings[owner]
+                readings[owner] = merged(earlier, outcome) if earlier else outcome
         self.read_by: list[str | None] = [GRAMMAR if reading else None for reading in readings]
         if model and (reasons or any(reading and reading.is_hedged for reading in readings)):
             for position, guess in read_paraphrases(sentences, readings, goals, model).items():

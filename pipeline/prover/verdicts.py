@@ -43,6 +43,10 @@ class Verdict:
     def graph(self) -> Graph:
         return self.predicted or proofs.graph(self.steps)
 
+    def doubt(self, note: str) -> None:
+        self.notes.append(note)
+        self.verified = False
+
     def proof(self) -> dict[str, Any]:
         """The graph, with the steps behind it: what each derives, from which sentence, and how that was read."""
         nodes, edges = self.graph

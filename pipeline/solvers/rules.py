@@ -5,7 +5,10 @@ from pipeline.questions import Question
 
 
 class RulesSolver:
-    """Decides a question where exactly one option has a verified derivation, and otherwise abstains."""
+    """Decides a question where exactly one option has a derivation, and that is verified.
+
+    An unverified derivation is only offered as evidence, with no vote. Otherwise the solver abstains.
+    """
 
     def solve(self, batch: Batch) -> list[Opinion | None]:
         return [self._opinion(question) if question.context.strip() else None for question in batch.questions]
@@ -16,4 +19,6 @@ class RulesSolver:
         if (choice := proved_option(question.context, question.stem, question.options)) is None:
             return None
         proof = choice.verdict.as_evidence() | {"option": question.labels[choice.option]}
-        return Opinion([float(n == choice.option) for n in range(len(question.options))], proof=proof, decisive=True)
+        scores = [float(n == choice.option) for n in range(len(question.options))]
+        verified = choice.verdict.verified
+        return Opinion(scores, proof=proof, decisive=verified, grounds=float(verified))

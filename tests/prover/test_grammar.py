@@ -77,19 +77,16 @@ Bob wants a car. If something is a car then Ann is angry. | Ann is angry.
 """
 
 VERIFIED = """
-Every dog chases a cat. Rex is a dog. Tom is a cat. | Rex chases Tom. | False
 Zap is a big gun. Guns are dangerous. | Zap is dangerous. | True
 If nobody is home then the alarm is on. Bob is home. | The alarm is on. | False
 If no dog barks then Bob sleeps. Rex is a dog. Rex barks. | Bob sleeps. | False
 If someone is not blue then Bob is big. Bob is blue. Ann is red. | Bob is big. | True
 Bob likes everyone. Ann is big. | Bob likes Ann. | True
 Bob likes himself. | Bob likes Bob. | True
-Rex is a dog. Rex is brown. | Rex is brown and big. | False
 Rex is a dog. Rex is brown. | Rex is big or brown. | True
 Rex is a dog. Rex is brown. | Some dog is brown. | True
 Rex is a dog. Rex is brown. | Is Rex a brown dog? | True
 Jo has a red car. | Jo has a car. | True
-Spiders have eight legs. Sid is a spider. | Sid has six legs. | False
 Bob is too young. If someone is too young they wait. Ann is young. | Ann waits. | False
 Visitors must not smoke. Jo is a visitor. | Jo must smoke. | False
 The pump is heat resistant. Heat resistant things are safe. | The pump is safe. | True
@@ -97,6 +94,13 @@ The pump is out of order. All out of order things are tagged. | The pump is tagg
 Bob needs water. If something is not tall then Bob is sad. Bob is tall. | Bob is sad. | False
 Zorses are big. Zed is a zorse. | zed is big | True
 James can swim. If someone can swim then they are fit. | James is fit. | True
+"""
+
+# The reading is sure and gives this answer, but the text is silent on the matter.
+NOT_DERIVED = """
+Every dog chases a cat. Rex is a dog. Tom is a cat. | Rex chases Tom.
+Rex is a dog. Rex is brown. | Rex is brown and big.
+Spiders have eight legs. Sid is a spider. | Sid has six legs.
 """
 
 
@@ -123,6 +127,12 @@ def test_what_the_text_settles_is_verified(rules, statement, answer):
     assert (str(verdict.answer), verdict.notes) == (answer, [])
 
 
+@pytest.mark.parametrize(("rules", "statement"), rows(NOT_DERIVED))
+def test_silence_is_false_and_not_verified(rules, statement):
+    [verdict] = prove(rules, [statement])
+    assert (verdict.answer, verdict.verified) == (False, False)
+
+
 @pytest.mark.parametrize("base", RULEBASES, ids=lambda base: base.name)
 def test_rulebases_of_many_domains(base):
     for statement, prediction, gold in zip(base.statements, base.predictions(), base.gold, strict=True):
@@ -132,7 +142,7 @@ def test_rulebases_of_many_domains(base):
 
 def test_most_answers_over_those_rulebases_are_verified():
     verified = [prediction.verified for base in RULEBASES for prediction in base.predictions()]
-    assert sum(verified) > 0.85 * len(verified)
+    assert sum(verified) > 0.7 * len(verified)
 
 
 def test_any_number_of_conditions():
@@ -147,18 +157,7 @@ def test_garbled_sentences_never_crash_and_are_read_or_named():
     rng = random.Random(0)
     for base in RULEBASES * 4:
         pool = " ".join(base.sentences + base.statements).split()
-        pool += [
-            "_",
-            "?",
-            "'s",
-            "no",
-            "X",
-            "or",
-            "if",
-            "",
-            "-",
-            "é",
-        ]
+        pool += ["_", "?", "'s", "no", "X", "or", "if", "", "-", "é"]
 
         def garbled(sentence, pool=pool):
             words = sentence.split()

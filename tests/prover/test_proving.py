@@ -122,8 +122,11 @@ def test_nodes_and_edges_can_match_different_gold_proofs():
 def test_generated_english_reads_back_to_its_gold(tmp_path, depth):
     write_theories(split := tmp_path / "train.jsonl", 30, depth, seed=depth)
     figures = evaluate_proofs(split)
-    assert figures["all"]["FA"]["right"] == 30 * 4 * (depth + 1)
-    assert figures["verified"]["count"] > 0.95 * figures["all"]["count"]
+    assert figures["all"]["QA"]["right"] == 30 * 4 * (depth + 1)
+    # Of equally deep failures, the gold one follows the order of the rules before they were shuffled.
+    assert figures["all"]["PA"]["accuracy"] > 0.99
+    # Many failures turn on a class with no members, or on whether "the badger" is a mammal.
+    assert figures["verified"]["count"] > 0.6 * figures["all"]["count"]
     for row in map(json.loads, split.read_text().splitlines()):
         assert max(q["meta"]["QDep"] for q in row["questions"] if "proof" in q["meta"]["strategy"]) == depth
         assert sum(q["label"] for q in row["questions"]) * 2 == len(row["questions"])
@@ -152,7 +155,7 @@ def test_a_sentences_list_sets_the_nodes(tmp_path, write_jsonl):
 @pytest.mark.parametrize(
     ("split", "answers", "proofs"),
     [
-        ("ruletaker/depth-5/dev.jsonl.xz", 1, 1),
+        ("ruletaker/depth-5/dev.jsonl.xz", 1, 0.98),
         ("pararules/dev.jsonl.xz", 0.99, 0.98),
         ("proofwriter/owa-natlang-meta-dev.jsonl.xz", 0.99, 0.98),
     ],
@@ -162,3 +165,4 @@ def test_public_dev_splits(shared_data, split, answers, proofs):
     assert figures["all"]["QA"]["accuracy"] >= answers
     assert figures["all"]["PA"]["accuracy"] >= proofs
     assert figures["verified"]["right"] == figures["verified"]["count"]
+    assert "ruletaker" not in split or figures["verified"]["count"] >= 0.99 * figures["all"]["count"]

@@ -1,6 +1,8 @@
 import pytest
 
 from pipeline import Batch, Pipeline, Question
+from pipeline.prover.english import reading
+from pipeline.prover.english.parser import parse
 from pipeline.solvers.registry import COLUMNS, Column
 from pipeline.solvers.rules import RulesSolver
 
@@ -10,9 +12,14 @@ RULES = (
 )
 
 
-def decided(stem, options, context=RULES):
+def opinion_on(stem, options, context=RULES):
     [opinion] = RulesSolver().solve(Batch(None, [Question(stem, options, context=context)]))
-    return opinion and options[opinion.scores.index(1)]
+    return opinion
+
+
+def decided(stem, options, context=RULES):
+    opinion = opinion_on(stem, options, context)
+    return options[opinion.scores.index(1)] if opinion and opinion.decisive else None
 
 
 @pytest.mark.parametrize(
@@ -57,7 +64,32 @@ def test_the_proved_option_decides(stem, options):
     ],
 )
 def test_otherwise_it_abstains(stem, options, context):
-    assert decided(stem, options, context) is None
+    assert opinion_on(stem, options, context) is None
+
+
+@pytest.mark.parametrize(
+    ("stem", "options", "context"),
+    [
+        ("Where is Mary?", ["the kitchen", "the garden"], "Mary is in the kitchen. Mary goes to the garden."),
+        ("Is Bob red?", ["Yes", "No"], "Bob is red. Ann is blue."),
+        ("Who breathes air?", ["Moby", "Nemo"], RULES + " Ann opens the door."),
+        ("Who may vote?", ["Ann", "Ann and Bo"], "Members may vote. Ann is a member. Bo is a founder."),
+    ],
+)
+def test_a_doubtful_proof_is_offered_without_a_vote(stem, options, context):
+    opinion = opinion_on(stem, options, context)
+    assert (opinion.decisive, opinion.grounds) == (False, 0)
+    assert (opinion.proof["verified"], opinion.proof["option"]) == (False, "A")
+
+
+def test_it_parses_little_of_a_long_passage(monkeypatch):
+    parsed = []
+    monkeypatch.setattr(reading, "parse", lambda text, asked: parsed.append(text) or parse(text, asked))
+    prose = "Why, nobody could say! " + " ".join(f"Guest {n} is late." for n in range(1000))
+    too_long = " ".join(f"Visitor {n} is late." for n in range(30_000))
+    for context in prose, too_long:
+        assert opinion_on("Who is late?", ["Ann", "Bo"], context) is None
+    assert parsed == ["Why, nobody could say!"]
 
 
 def test_a_proof_overrides_retrieval_and_absence_of_proof_does_not(creature_knowledge, monkeypatch):

@@ -11,7 +11,7 @@ from pipeline.prover.english.literals import VARIABLE_LETTERS, possession
 from pipeline.prover.english.meaning import Interpretation
 from pipeline.prover.logic import IMPLIED, NOBODY, SLOT, Clause, Literal, constants, is_variable
 
-_VAGUE_CLASSES = {class_of(noun) for noun in v.VAGUE_NOUNS}
+VAGUE_CLASSES = {class_of(noun) for noun in v.VAGUE_NOUNS}
 
 
 class Assembly(NamedTuple):
@@ -64,6 +64,7 @@ def assemble(sentences: Sequence[Interpretation | None], statements: Sequence[In
     clauses += _generic_definites(stated, questions, domain)
     clauses += _unnamed_members(clauses)
     clauses = _with_unasserted_classes(clauses, readings, domain)
+    clauses += _presumed_members(stated, kinds, {noun for _, noun in parts.values()})
     _doubt_shared_stand_ins(told, stated, doubts)
     # The "care" of "takes care of" is not among the things that "something" ranges over.
     subjects = {literal.terms[0] for literal in (*asserted, *tested)}
@@ -198,24 +199,40 @@ def _with_unasserted_classes(
     """Deals with classes that rules name and nothing is said to belong to: "young people", "if an animal has fur"."""
     sortals = {predicate for reading in readings for predicate in reading.sortals if class_name(predicate)}
     tested = {condition.predicate for clause in clauses for condition in clause.body}
-    if not sortals and _VAGUE_CLASSES.isdisjoint(tested):
+    if not sortals and VAGUE_CLASSES.isdisjoint(tested):
         return clauses
     concluded = {clause.head.predicate for clause in clauses if clause.certainty == CERTAIN and not clause.head.negated}
     # A class that is some rule's whole condition is a real one.
     sole = {clause.body[0].predicate for clause in clauses if len(clause.body) == 1 and clause.sentence >= 0}
-    ignored = _VAGUE_CLASSES - concluded
+    ignored = VAGUE_CLASSES - concluded
     kept = []
     for clause in clauses:
         body = tuple(c for c in clause.body if c.predicate not in ignored or c.negated or not is_variable(c.terms[0]))
         kept.append(clause._replace(body=body) if body and len(body) < len(clause.body) else clause)
-    for predicate in sorted(_VAGUE_CLASSES.intersection(c.predicate for clause in kept for c in clause.body)):
+    for predicate in sorted(VAGUE_CLASSES.intersection(c.predicate for clause in kept for c in clause.body)):
         members = [e for e in domain if not e.islower() or class_name(predicate) not in ("person", "individual")]
         kept += [
             Clause(Literal(predicate, (e,)), (), IMPLIED, LIKELY if predicate in ignored else POSSIBLE) for e in members
         ]
-    for predicate in sorted(sortals - concluded - sole - _VAGUE_CLASSES):
+    for predicate in sorted(sortals - concluded - sole - VAGUE_CLASSES):
         kept.append(Clause(Literal(predicate, ("?any",)), (), IMPLIED, LIKELY))
     return kept
+
+
+def _presumed_members(stated: Sequence[Clause], kinds: Sequence[Clause], qualified: set[str]) -> list[Clause]:
+    """With "the heron is sleepy" and "sleepy animals are tired", the heron is likely meant to be an animal.
+
+    That is presumed where a class is only ever named with an attribute, and of things that are given no class.
+    """
+    if not qualified:
+        return []
+    placed = [c.head for c in (*stated, *kinds) if class_name(c.head.predicate)]
+    whole_conditions = {clause.body[0].predicate for clause in stated if len(clause.body) == 1}
+    empty = qualified - whole_conditions - {head.predicate for head in placed}
+    subjects = [clause.head.terms[0] for clause in stated if not clause.body and clause.head.is_ground]
+    classified = {head.terms[0] for head in placed}
+    unclassified = [entity for entity in dict.fromkeys(subjects) if entity not in classified]
+    return [Clause(Literal(name, (entity,)), certainty=LIKELY) for name in sorted(empty) for entity in unclassified]
 
 
 def _doubt_shared_stand_ins(

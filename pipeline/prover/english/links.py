@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from pipeline.prover.english import vocabulary as v
-from pipeline.prover.english.words import article, word
+from pipeline.prover.english.words import article, is_quality, word
 from pipeline.prover.logic import DEFINED, IMPLIED, SLOT, Certainty, Clause, Literal
 
 CERTAIN, LIKELY, POSSIBLE = Certainty
@@ -62,7 +62,8 @@ def compound_classes(predicates: set[str]) -> tuple[dict[str, list[str]], list[C
             parts[compound] = [attribute.predicate, wider.predicate]
             links += [Clause(whole, (attribute, wider), DEFINED), Clause(attribute, (whole,)), Clause(wider, (whole,))]
         elif last.is_adjective or (last.past and last.is_verb and not last.is_noun) or not last.is_known:
-            links += [Clause(wider, (whole,), IMPLIED, CERTAIN if last.is_known or last.is_adjective else LIKELY)]
+            # A red car is a car, but an expired licence may not count as a licence.
+            links.append(Clause(wider, (whole,), IMPLIED, CERTAIN if is_quality(last.low) else LIKELY))
             if modifier_uses[modifier] > 1:
                 # A wild cat is a wild animal, but a senior engineer who manages is no senior manager.
                 links += [Clause(attribute, (whole,)), Clause(whole, (attribute, wider), IMPLIED, LIKELY)]
@@ -127,10 +128,12 @@ def _similarity(rich: str, plain: str) -> Clause | None:
 
 def _built_in(predicate: str, predicates: set[str]) -> Iterator[Clause]:
     if match := _PLACED_CLASS.fullmatch(predicate):
-        # A city in France is a city, and is in France.
+        # A city in France is a city, and is in France. But a doctor in training is not yet a doctor.
         whole, noun = general(predicate), general(match[1])
         place = general(f"{SLOT} has {SLOT}" if match[2] == "with" else f"{SLOT} is {match[2]} {SLOT}")
-        yield from (Clause(noun, (whole,)), Clause(place, (whole,)), Clause(whole, (noun, place), IMPLIED, LIKELY))
+        yield Clause(noun, (whole,), IMPLIED, LIKELY if match[2] in ("in", "on", "under") else CERTAIN)
+        yield Clause(place, (whole,))
+        yield Clause(whole, (noun, place), IMPLIED, LIKELY)
     is_binary = len(general(predicate).terms) == 2
     if is_binary and not v.MUTUAL.isdisjoint(predicate.split()):
         yield Clause(general(predicate), (Literal(predicate, ("?1", "?0")),), IMPLIED, POSSIBLE)

@@ -29,6 +29,8 @@ class StandIn(NamedTuple):
 
 
 class Interpretation(NamedTuple):
+    """One reading of a sentence: its clauses, and what is needed to join them with those of other sentences."""
+
     clauses: tuple[Clause, ...]
     doubts: tuple[str, ...] = ()
     kinds: tuple[Clause, ...] = ()  # the classes that constants belong to by name

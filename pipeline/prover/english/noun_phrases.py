@@ -198,9 +198,9 @@ class NounPhraseParser:
         if not word.is_known:
             # A capitalised stranger before a verb is a name: "Dana handles samples".
             return 0.6 + (word.is_capitalised and self.words[i + 1].is_verb and bool(self.words[i + 1].third))
-        return (
-            1 + (word.low in v.MOSTLY_VERBS) * 0.5 if word.is_noun else None if word.is_adverb else AGAINST_DICTIONARY
-        )
+        if word.is_noun:
+            return 1.5 if word.low in v.MOSTLY_VERBS else 1
+        return None if word.is_adverb else AGAINST_DICTIONARY
 
     def _heads(self, i: int, phrase: Phrase) -> Iterator[tuple[float, Phrase]]:
         word, is_bare = self.words[i], phrase.kind == "name"

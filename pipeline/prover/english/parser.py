@@ -157,14 +157,12 @@ class Parser(VerbPhraseParser):
 
     def _with_aside(self, i: int, cost: float, subject: Phrase) -> Readings:
         """Two claims in one, as in "Tweety, a canary, sings" and "Tweety, who is small, sings"."""
-        is_relative = self.low[i] in ("who", "which")
-        asides = (
-            self.predicates(i + 1, subject.plural)
-            if is_relative
-            else self.class_complement(i, False)
-            if self.low[i] in ("a", "an")
-            else []
-        )
+        if self.low[i] in ("who", "which"):
+            asides = self.predicates(i + 1, subject.plural)
+        elif self.low[i] in ("a", "an"):
+            asides = list(self.class_complement(i, False))
+        else:
+            return
         for middle, more, aside in asides:
             if self.low[middle] == ",":
                 for end, rest, predicate in self.predicates(middle + 1, subject.plural):

@@ -48,6 +48,10 @@ def read(sentences: Sequence[str], statements: Sequence[str]) -> list[Interpreta
     return [candidates if isinstance(candidates, str) else _choose(candidates, sure, probable) for candidates in found]
 
 
+def is_readable(sentence: str) -> bool:
+    return not isinstance(_candidates(sentence, False), str)
+
+
 def _is_clear(candidates: Sequence[Candidate]) -> bool:
     return len(candidates) == 1 and not candidates[0].buried
 

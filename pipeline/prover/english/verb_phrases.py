@@ -313,7 +313,7 @@ def class_words(phrase: Phrase) -> tuple[str, ...]:
 
 
 def _with_auxiliary(auxiliary: str, predicate: Predicate) -> Predicate:
-    """Drops "will": a rule's conclusion is as true as its conditions."""
+    """Drops "will", which in a rule seldom means the future. No answer that turns on it is verified."""
     if auxiliary in ("do", "does", "will"):
         return predicate
     if auxiliary == "did":
@@ -333,6 +333,5 @@ def _has_objects(tree: Predicate | Group) -> bool:
 
 
 def _only_first_is_negated(group: Group) -> bool:
-    return [isinstance(part, Predicate) and part.negated for part in group.parts] == [True] + [False] * (
-        len(group.parts) - 1
-    )
+    first, *rest = (isinstance(part, Predicate) and part.negated for part in group.parts)
+    return first and not any(rest)

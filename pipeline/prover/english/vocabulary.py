@@ -97,7 +97,7 @@ WEATHER = word_set(
     evening winter spring summer autumn weekday weekend holiday monday tuesday wednesday thursday friday saturday
     sunday"""
 )
-# A fake gun is no gun.
+# A fake gun is not a gun.
 PRIVATIVES = word_set("fake false former alleged artificial counterfeit future potential possible would-be imaginary")
 
 LINKING_VERBS = word_set("become feel look appear remain stay turn get grow taste smell sound act")
@@ -116,3 +116,39 @@ MOSTLY_VERBS = word_set(
     burn glow shine move grow breathe talk read write pass fail win start stop like need see visit chase give lay make
     take get go live help hibernate"""
 )
+
+# The words below do not change how a sentence is read. They decide only whether an answer is verified.
+
+# A fact with one of these verbs tells of no change. With any other verb, it may.
+STATIC_VERBS = word_set(
+    """have contain include own hold carry wear belong live work study speak know like love hate prefer admire respect
+    trust fear need want require see hear watch follow guard help teach avoid resemble depend border surround orbit
+    manage support listen"""
+)
+# These tell of a habit between two named things in a rule-base ("the cat chases the mouse"), and elsewhere of an event.
+HABIT_VERBS = word_set("chase eat visit")
+# Sharing one of these does not make two claims about the same matter.
+LIGHT_VERBS = word_set("get make take give need")
+# They withdraw or deny something without saying "not".
+CANCELLING = PRIVATIVES | word_set(
+    """exempt exemption exception exclude excuse waive immune optional free prohibit forbid ban bar deny refuse reject
+    disqualify suspend expel revoke cancel repeal withdraw forfeit lose expire lapse retire void obsolete dead late
+    stale blank mock phony sham wrong untrue incorrect myth mistake lie liar joke rumour rumor non ex off-limits"""
+)
+PERMITTING = word_set("allow permit welcome accept admit apply")
+# What is said of these may be said of the theory's own sentences.
+TEXT_NOUNS = word_set("claim sentence statement rule policy law regulation story belief idea report text above")
+# Those that `NUMBERS` lacks. The grammar takes them for ordinary words.
+NUMBER_WORDS = word_set(
+    """thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
+    ninety hundred thousand million billion dozen pair twice quarter multiple enough"""
+)
+_OPPOSITES = """big large huge/small little tiny, tall long/short, heavy/light, hot warm/cold cool, wet/dry,
+    fast quick/slow, hard/soft easy, strong/weak, old/young new, rich wealthy/poor, full/empty hungry,
+    open/shut closed locked, clean/dirty, safe harmless/dangerous toxic poisonous, awake/asleep, happy/sad angry,
+    loud noisy/quiet silent, bright light/dark, cheap/expensive, well healthy/ill sick, sweet/sour bitter, thick/thin,
+    tame gentle friendly/wild fierce aggressive, wide/narrow, high/low, public/private, solid/liquid, present/absent,
+    good/bad, black/white, guilty/innocent, married/single"""
+# Nothing has attributes from both sides of a pair.
+OPPOSITES = [tuple(map(word_set, pair.split("/"))) for pair in _OPPOSITES.split(",")]
+COLOURS = word_set("red orange yellow green blue purple pink brown black white grey gray")

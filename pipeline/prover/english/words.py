@@ -5,7 +5,15 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from pipeline.prover.english.vocabulary import CLOSED, INVARIANT_PLURALS, NAMES, NOUNS, NUMBERS, SAME_IN_THE_PAST
+from pipeline.prover.english.vocabulary import (
+    CANCELLING,
+    CLOSED,
+    INVARIANT_PLURALS,
+    NAMES,
+    NOUNS,
+    NUMBERS,
+    SAME_IN_THE_PAST,
+)
 
 _TOKEN = re.compile(
     r"'s\b|(?:Mr|Mrs|Ms|Dr|Prof|St)\.|[$€£]?\w+(?:(?:[-/.&]|(?<=\d)[,:](?=\d)|'(?!s\b))\w+)*[%+#°]*\w*|\S"
@@ -120,6 +128,17 @@ def word(text: str) -> Word:
         past=low if low in SAME_IN_THE_PAST else None if low.endswith(("s", "ing")) else inflected or guess,
         progressive=(inflected or guess) if low.endswith("ing") else None,
     )
+
+
+@lru_cache(maxsize=1 << 16)
+def is_quality(text: str) -> bool:
+    """Whether it is an everyday adjective of degree, like "red" or "tall": one that has a form in -er.
+
+    Such a word describes a thing without taking anything away from it, as "former", "expired" and "exempt" do.
+    """
+    from lemminflect import getAllInflections
+
+    return "JJR" in getAllInflections(text, "ADJ") and text not in CANCELLING
 
 
 def third_person(verb: str) -> str:

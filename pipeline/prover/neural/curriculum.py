@@ -1,4 +1,4 @@
-"""Which examples each training step has. A step's examples follow from its number, so a resumed run is the same run."""
+"""Draws the training examples of each step. The step's number is the seed, so a resumed run sees the same ones."""
 
 import random
 from collections.abc import Callable
@@ -33,7 +33,7 @@ class Curriculum:
         }
 
     def examples(self, step: int) -> list[TrainingExample]:
-        """All of one source, so that their lengths are alike."""
+        """One batch. Its examples all come from one source, so that their lengths are alike."""
         recipe, rng = self.recipe, random.Random(f"{self.recipe.seed} {step}")
         deepest = min(recipe.depth, 1 + int(recipe.depth * step / (DEEPENING_SHARE * recipe.steps)))
         depth = rng.choice([deepest, deepest, rng.randint(min(1, deepest), deepest)])

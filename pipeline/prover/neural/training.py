@@ -1,4 +1,4 @@
-"""Trains PRover, in as many sittings as it takes."""
+"""Trains PRover. An interrupted run can be resumed."""
 
 import json
 import time
@@ -35,6 +35,8 @@ GROUP_TOKENS = {"cpu": 900, "cuda": 1 << 16}
 WARM_UP_SHARE, DECAY_SHARE = 0.02, 0.4
 # Few sentences are in a proof, so the mean over sentences would be the smallest of the losses.
 NODE_WEIGHT = 4.0
+# The answer's loss is the mean over its two outputs, so this weight makes it their sum.
+ANSWER_WEIGHT = 2.0
 
 
 class Learner(nn.Module):
@@ -59,9 +61,13 @@ class Learner(nn.Module):
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
 
     def losses(self, given: Sequence[TrainingExample]) -> dict[str, Tensor]:
-        inputs = [self.tokenizer(example.task.sentences, example.task.asked) for example in given]
-        examples = [example for example, one in zip(given, inputs, strict=True) if len(one) <= self.window]
-        if not (inputs := [one for one in inputs if len(one) <= self.window]):
+        examples, inputs = [], []
+        for example in given:
+            tokens = self.tokenizer(example.task.sentences, example.task.asked)
+            if len(tokens) <= self.window:
+                examples.append(example)
+                inputs.append(tokens)
+        if not examples:
             return {}
         counts = torch.tensor([len(example.task.sentences) for example in examples], device=self.device)
         sentences = padded_rows([one.sentences for one in inputs], -1).to(self.device)
@@ -69,7 +75,7 @@ class Learner(nn.Module):
         nodes, rules, edges = (labels.to(self.device) for labels in self._labels(examples, logits.nodes.shape[1]))
         denials = [example.is_denial and self.architecture.hints for example in examples]
         answers = [[example.answer != denies, denies] for example, denies in zip(examples, denials, strict=True)]
-        losses = {"answer": 2 * _loss(logits.answers, torch.tensor(answers, device=self.device).float())}
+        losses = {"answer": ANSWER_WEIGHT * _loss(logits.answers, torch.tensor(answers, device=self.device).float())}
         if "no-proof" not in self.ablations:
             losses |= {"nodes": NODE_WEIGHT * _loss(logits.nodes, nodes), "rules": _loss(logits.rules, rules)}
         if not {"no-proof", "no-edges"} & set(self.ablations):

@@ -23,6 +23,7 @@ LEARNED_WEIGHT, FAMILIAR_RATIO = 2.5, 2
 # A theory is prose once this many of its sentences are loosely worded.
 PROSE_SENTENCES = 2
 _SOMEONE = "?0"
+_TRAINING = "python -m pipeline.prover train-paraphrase"
 
 
 @cache
@@ -33,9 +34,9 @@ def load_weights(path: Path) -> Mapping[str, "np.ndarray"]:
     try:
         weights = load_file(path)
     except (OSError, SafetensorError) as error:
-        raise UserError(f"{path} cannot be read ({error}); make it with `python -m pipeline.prover train`.") from error
+        raise UserError(f"{path} cannot be read ({error}); make it with `{_TRAINING}`.") from error
     if any(choice not in weights or weights[choice].shape != (f.BUCKETS,) for choice in CHOICES):
-        raise UserError(f"{path} is not a paraphrase model; make one with `python -m pipeline.prover train`.")
+        raise UserError(f"{path} is not a paraphrase model; make one with `{_TRAINING}`.")
     return {choice: weights[choice].astype("float32") for choice in CHOICES}
 
 
