@@ -14,6 +14,8 @@ STEP_COST = 1.0
 IDLE_COST = 1.5  # more, for a step that no term asks for
 FULL_GAIN = 1.5  # a term that gains this much asks for the step in full
 IMPLIED_COST = 0.5  # for reading edges as the relation that they imply, beside the formula's log confidence
+# More, for each edge after the first in a question with several conditions: two loose chains meet almost anywhere.
+FURTHER_COST = 2.5
 ROUNDS = 2
 
 
@@ -172,7 +174,7 @@ def _total(gains: np.ndarray, costs: np.ndarray, steps: np.ndarray, chosen: np.n
             total -= costs[chain]
             for other in range(position):
                 if chosen[other] >= 0 and _last_of_several(steps, chain) == _last_of_several(steps, chosen[other]) >= 0:
-                    total += STEP_COST
+                    total += STEP_COST + FURTHER_COST
                     break
     return total
 

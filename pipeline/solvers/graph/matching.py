@@ -15,8 +15,6 @@ from pipeline.solvers.graph.terms import Role, Term
 from reasoned_plumbing.errors import UserError
 
 LEXICON = "lexicon.json"
-# What an option gains by a chain from a name, and from a common word that is an entity too.
-NAME_GAIN, WORD_GAIN = 8.0, 4.0
 DENIAL_FIRST = 0.01  # between an edge and its denial, the denial is chosen
 
 # Grounds are a product. A term that no chain explains multiplies them by this, and one that fits in full by 1.
@@ -24,6 +22,7 @@ UNEXPLAINED = {Role.NAME: 0.1, Role.OWNED: 0.2, Role.VERB: 0.55, Role.ASKED: 0.9
 UNKNOWN_WORD, UNJOINED_WORD = 0.15, 0.45
 UNNAMED_STEP = 0.55  # "E's x" has a step, but nothing shows that its relation is x
 FULL_FIT = 1.2
+WORDING_IN_A_JOIN = 0.25
 IDLE_EDGE, IDLE_STEP = 0.85, 0.45  # for an edge that no term asks for: alone, and in a longer chain
 
 
@@ -99,9 +98,8 @@ class Match:
 def match(query: Query, relations: Relations, lexicon: Lexicon) -> Match:
     terms, anchors = query.terms, query.chain_anchors
     aligned = align(query.readings, anchors, gains_of(lexicon.fits(query), terms), query.hops, relations.free)
-    worth = np.array([NAME_GAIN if term.proper or term.end - term.start > 1 else WORD_GAIN for term in terms])
     own_terms = np.array(query.anchors)[anchors]
-    aligned.gains[np.arange(len(anchors)), own_terms] = worth[own_terms]
+    aligned.gains[np.arange(len(anchors)), own_terms] = query.worths[anchors]
     costs = aligned.costs + query.costs - DENIAL_FIRST * query.denied
 
     # The chains from entities under a "not" are chosen apart, and count against.
@@ -124,13 +122,18 @@ def match(query: Query, relations: Relations, lexicon: Lexicon) -> Match:
 
 def _grounds(query: Query, aligned: Aligned, chains: list[int]) -> float:
     joined = {query.anchors[anchor] for anchor in query.chain_anchors[chains].tolist()}
-    grounds = 1.0
+    names = words = 1.0
     for at, (term, gain) in enumerate(zip(query.terms, aligned.gains[chains].max(0).tolist(), strict=True)):
-        if at not in joined:
-            grounds *= _explained(term, gain)
+        if at not in joined and (term.proper or term.role == Role.OWNED):
+            names *= _explained(term, gain)
+        elif at not in joined:
+            words *= _explained(term, gain)
     for chain in chains:
-        grounds *= (IDLE_EDGE if query.readings[chain, 1] < 0 else IDLE_STEP) ** float(aligned.idle[chain])
-    return grounds
+        words *= (IDLE_EDGE if query.readings[chain, 1] < 0 else IDLE_STEP) ** float(aligned.idle[chain])
+    # An option with an edge to each of several entities, one of them a name, is no accident, whatever the wording.
+    direct = [query.terms[query.anchors[query.chain_anchors[c]]] for c in chains if query.steps[c, 1] < 0]
+    is_no_accident = len(direct) > 1 and any(term.proper for term in direct)
+    return names * words ** (WORDING_IN_A_JOIN if is_no_accident else 1)
 
 
 def _explained(term: Term, gain: float) -> float:

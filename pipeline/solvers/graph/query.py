@@ -10,7 +10,7 @@ from kb.graph import Graph
 from kb.linking import link
 from kb.walks import MAX_EDGES
 from pipeline.questions import Question
-from pipeline.solvers.graph.alignment import FULL_GAIN, readings
+from pipeline.solvers.graph.alignment import FULL_GAIN, FURTHER_COST, readings
 from pipeline.solvers.graph.hypothesis import MAX_OPTION_CHARACTERS
 from pipeline.solvers.graph.relations import Relations
 from pipeline.solvers.graph.terms import Role, Stem, Term, read_stem
@@ -24,10 +24,16 @@ ROOM, COMMON_WORD_ROOM = 4000, 300
 CHANCE, SLOPE, REGRET = 0.4, 6.0, 6.0
 WRONG_WAY = 4.0
 BACKWARDS = 0.1  # breaks ties where the grammar gives no direction
+OTHER_CONDITION = 3.0  # for a word that is said of another entity
 OWNED_BONUS = 2.5  # "E's x" asks for a step, whatever x may mean
 OTHER_SHIFT = -0.5  # keeps a word that names no relation from gaining
-NAMED_CONTRAST = 0.65  # the similarity from which "opposite" asks for Antonym, which otherwise denies
+# From this similarity a word names a relation. It is then no condition, and "opposite" asks for Antonym.
+NAMING = 0.65
+# What an option gains by a chain from a name, from a common word that is a condition, and from any other entity.
+NAME_GAIN, CONDITION_GAIN, WORD_GAIN = 9.0, 7.0, 4.0
 PASSING_AN_ENTITY = 2.0  # the cost of reaching the option from one entity only by way of another
+NO_FIT = -100.0
+ENTITY_ROLES = (Role.NAME, Role.OTHER)
 PARTIAL_OPTION = 2.0  # times the log of the share of the option that the goal is
 
 
@@ -36,6 +42,7 @@ class Query:
     terms: list[Term]
     anchors: list[int]
     """The terms that are entities."""
+    worths: np.ndarray  # by anchor
     fits: np.ndarray  # by anchor, term and column, before anything learned
     senses: list[list[str]]  # by anchor and term: the word and its direction, which is what training learns about
     hops: np.ndarray  # by anchor
@@ -54,7 +61,9 @@ class Query:
 def gains_of(fits: np.ndarray, terms: Sequence[Term]) -> np.ndarray:
     """A match never counts against, since a term may stay unmatched."""
     shifts = np.array([OWNED_BONUS if term.role == Role.OWNED else OTHER_SHIFT for term in terms])
-    return np.logaddexp(0, 2 * (fits + shifts[:, None])) / 2
+    # The options are all of the kind asked for, so that word alone must not pay for a detour.
+    limits = np.array([FULL_GAIN if term.role == Role.ASKED else np.inf for term in terms])
+    return np.minimum(np.logaddexp(0, 2 * (fits + shifts[:, None])) / 2, limits[:, None])
 
 
 def make_queries(relations: Relations, questions: Sequence[Question]) -> list[Query | None]:
@@ -101,58 +110,78 @@ def _query(relations: Relations, stem: Stem, goals: list[tuple[int, int, float]]
     goal_options, goal_nodes, goal_shares = (np.array(column) for column in zip(*goals, strict=True))
     nowhere = np.full(len(relations.names), -1.0)
     similar = np.array([nowhere if t.role == Role.NAME else relations.similarities(t.text) for t in terms])
-    fits, senses = _fits(relations, stem, anchors, similar)
+    conditions = [terms[at] for at in anchors if terms[at].role in ENTITY_ROLES and similar[at].max() < NAMING]
+    worths = np.array([_worth(terms[at], conditions) for at in anchors])
+    fits, senses = _fits(relations, stem, anchors, conditions, similar)
     gains = gains_of(fits, terms)
     denies = graph.negated.copy()
-    denies[relations.numbers[relations.contrasts & (similar.max(0) >= NAMED_CONTRAST)]] = False
+    denies[relations.numbers[relations.contrasts & (similar.max(0) >= NAMING)]] = False
 
-    names = [terms[at].node for at in anchors if terms[at].role == Role.NAME]
-    favoured = _common_neighbours(graph, names)
+    favoured = _common_neighbours(graph, [term.node for term in conditions if term.proper])
     hops, found = np.full((len(anchors), len(terms)), -1), []
     for anchor, at in enumerate(anchors):
         order = stem.hops(terms[at])
         hops[anchor, : len(order)] = order
-        if terms[at].role == Role.NAME or len(anchors) == 1 or (not names and terms[at].end - terms[at].start > 1):
-            depth, room = min(MAX_EDGES, max(len(order), min(len(terms) - len(names) + 1, 3), 2)), ROOM
-        else:
-            depth, room = 1 if names else min(MAX_EDGES, max(2, sum(t.role == Role.OWNED for t in terms))), ROOM
-            room = COMMON_WORD_ROOM
         wanted = Wanted(gains[anchor], relations.columns, denies, favoured)
-        found.append(find_chains(graph, terms[at].node, goal_nodes, wanted, depth, room))
+        found.append(find_chains(graph, terms[at].node, goal_nodes, wanted, *_reach(terms[at], terms, conditions)))
     chain_anchors = np.repeat(np.arange(len(anchors)), [len(chains.goals) for chains in found])
     if not len(chain_anchors):
         return None
     chain_goals, steps = (np.concatenate(column) for column in zip(*found, strict=True))
-    origins = graph.origins_of(steps)
-    starts, passed = origins[:, :1], origins[:, 1:]
-    degrees = np.where(passed < 0, 1, graph.links.starts[passed + 1] - graph.links.starts[passed])
-    costs = HUB_COST * np.log(degrees).sum(1) - PARTIAL_OPTION * np.log(goal_shares)[chain_goals]
-    costs += PASSING_AN_ENTITY * ((passed[..., None] == names).any(2) & (passed != starts)).any(1)
+    costs = _node_costs(graph, steps, conditions) - PARTIAL_OPTION * np.log(goal_shares)[chain_goals]
     directed = graph.relations_of(steps)
     asked = gains.max((0, 1)) >= FULL_GAIN
     chains, read, implied_costs = readings(relations.columns[directed], relations.implications, asked)
     by_chain = (chain_anchors[chains], chain_goals[chains], steps[chains], read, costs[chains] + implied_costs)
     denied = denies[directed[chains, 0] >> 1]
-    return Query(terms, anchors, fits, senses, hops, goal_options, goal_shares, *by_chain, denied, options)
+    return Query(terms, anchors, worths, fits, senses, hops, goal_options, goal_shares, *by_chain, denied, options)
+
+
+def _worth(entity: Term, conditions: list[Term]) -> float:
+    return NAME_GAIN if entity.proper else CONDITION_GAIN if entity in conditions else WORD_GAIN
+
+
+def _reach(entity: Term, terms: list[Term], conditions: list[Term]) -> tuple[int, int]:
+    """How many edges long the chains from an entity may be, and how many edges each step may read."""
+    if conditions and entity not in conditions:
+        return 1, COMMON_WORD_ROOM
+    if len(conditions) > 1:
+        depth = max(2, 1 + sum(term.role == Role.OWNED for term in terms))
+    else:
+        depth = max(2, min(len(terms), 3), sum(term.role in (Role.OWNED, Role.VERB) for term in terms))
+    return min(depth, MAX_EDGES), ROOM if entity.proper or len(conditions) == 1 else COMMON_WORD_ROOM
+
+
+def _node_costs(graph: Graph, steps: np.ndarray, conditions: list[Term]) -> np.ndarray:
+    """What each chain pays for the nodes that it passes."""
+    origins = graph.origins_of(steps)
+    starts, passed = origins[:, :1], origins[:, 1:]
+    degrees = np.where(passed < 0, 1, graph.links.starts[passed + 1] - graph.links.starts[passed])
+    costs = HUB_COST * np.log(degrees)
+    if len(conditions) > 1:
+        is_condition = (passed[..., None] == [term.node for term in conditions]).any(2) & (passed != starts)
+        costs += FURTHER_COST * (passed >= 0) + PASSING_AN_ENTITY * is_condition
+    return costs.sum(1)
 
 
 def _fits(
-    relations: Relations, stem: Stem, anchors: list[int], similar: np.ndarray
+    relations: Relations, stem: Stem, anchors: list[int], conditions: list[Term], similar: np.ndarray
 ) -> tuple[np.ndarray, list[list[str]]]:
     undirected = SLOPE * (similar - CHANCE) - REGRET * (similar.max(1, keepdims=True) - similar)
     fits = np.tile(np.repeat(undirected, 2, axis=1), (len(anchors), 1, 1))
-    fits[..., 1::2] -= BACKWARDS
     senses = [[""] * len(stem.terms) for _ in anchors]
-    for anchor, at in enumerate(anchors):
-        for position, term in enumerate(stem.terms):
+    for position, term in enumerate(stem.terms):
+        is_local = len(conditions) > 1 and term.role in (Role.VERB, Role.OTHER)
+        subject = stem.spoken_of(term, conditions) if is_local else None
+        for anchor, at in enumerate(anchors):
             if position == at or term.role == Role.NAME:
-                fits[anchor, position] = -100
+                fits[anchor, position] = NO_FIT
                 continue
             forms, start_leads = stem.direction(term, stem.terms[at])
-            for form in forms:
-                fits[anchor, position] -= WRONG_WAY * (
-                    (relations.forms == form) & (relations.start_leads != start_leads)
-                )
+            fits[anchor, position] -= relations.against(forms, start_leads) * WRONG_WAY
+            fits[anchor, position] -= (relations.start_leads != start_leads) * BACKWARDS
+            if subject not in (None, stem.terms[at]):
+                fits[anchor, position] -= OTHER_CONDITION
             key = relations.graph.tokenizer.phrase_key(term.text)
             senses[anchor][position] = f"{key} >" if start_leads else f"{key} <"
     return fits, senses

@@ -11,7 +11,7 @@ import numpy as np
 from kb.formulas import Formula
 from kb.graph import Graph
 from kb.triples import is_contrast, relation_words
-from kb.wording import PREDICATES, wording
+from kb.wording import PREDICATES, Form, wording
 from pipeline.core.resources import Encoder
 from pipeline.solvers.graph.alignment import Implications, body_key
 
@@ -41,6 +41,7 @@ class Relations:
         inherits = [relation_words(name) in INHERITING for name in self.names]
         self.free = np.repeat(INHERITANCE * np.array(inherits, float), 2)
         self._similarities: dict[str, np.ndarray] = {}
+        self._against: dict[tuple[tuple[Form, ...], bool], np.ndarray] = {}
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Encodes the new terms of many questions at once."""
@@ -57,6 +58,12 @@ class Relations:
     def similarities(self, text: str) -> np.ndarray:
         """Of a prepared term with each relation."""
         return self._similarities[text]
+
+    def against(self, forms: tuple[Form, ...], start_leads: bool) -> np.ndarray:
+        """The columns of these forms that run the other way."""
+        if (forms, start_leads) not in self._against:
+            self._against[forms, start_leads] = np.isin(self.forms, forms) & (self.start_leads != start_leads)
+        return self._against[forms, start_leads]
 
     @cached_property
     def implications(self) -> Implications:

@@ -32,14 +32,14 @@ class Role(IntEnum):
     OTHER = 4
 
 
-@dataclass
+@dataclass(eq=False)
 class Term:
     text: str
     start: int  # in words
     end: int
     node: int = -1
     role: Role = Role.OTHER
-    proper: bool = False  # capitalised, a number, or in no dictionary
+    proper: bool = False  # capitalised, in no dictionary, or an entity of several words
     negated: bool = False
 
 
@@ -73,6 +73,17 @@ class Stem:
 
         return owned + sorted((at for at in steps if at not in owned), key=distance)
 
+    def clause_of(self, term: Term) -> list[Term]:
+        """The terms that no "and" or "but" parts from this one."""
+        outside = set(range(len(self.words))).difference(*(range(other.start, other.end) for other in self.terms))
+        joints = [at for at in outside if self.words[at] in CONJUNCTIONS]
+        return [t for t in self.terms if all((t.start < joint) == (term.start < joint) for joint in joints)]
+
+    def spoken_of(self, term: Term, entities: list[Term]) -> Term | None:
+        """The entity whose condition the term words: the next one in its clause, or else the last."""
+        own = [entity for entity in self.clause_of(term) if entity in entities]
+        return next((entity for entity in own if entity.start > term.start), own[-1] if own else None)
+
     def direction(self, term: Term, anchor: Term) -> tuple[tuple[Form, ...], bool]:
         """The forms of relation whose direction the term settles, and whether the anchor's side is subject or owner."""
         follows = term.start > anchor.start
@@ -81,7 +92,11 @@ class Stem:
             owned = self.before(term) in POSSESSIVES or self.after(term) != "of"
             return (Form.NOUN,), follows if owned else not (follows or self.after(term, 2) in ASKING)
         if term.role != Role.VERB:
-            return ((Form.NOUN,), False) if self.before(term) == "whose" else ((), True)
+            return (
+                ((Form.NOUN,), False)
+                if self.before(term) == "whose"
+                else ((), follows or self.after(term) == "of" or self.before(term) in ASKING)
+            )
         is_participle = tag_alone(term.text) == "D"
         if is_participle and "by" in (self.after(term), self.words[0]):
             return (Form.ACTIVE,), not follows
@@ -103,7 +118,8 @@ def read_stem(graph: Graph, text: str, relation_names: frozenset[str]) -> Stem:
         named = next((to for to in (at + 4, at + 3, at + 2) if _is_noun(words[at:to], relation_names)), 0)
         if end < named <= len(words):
             mention, end = None, named
-        proper = any(capitals[at:end]) or not all(map(_in_dictionary, words[at:end]))
+        is_phrase = mention is not None and end - at > 1 and end != named and tag_alone(words[at]) != "V"
+        proper = is_phrase or any(capitals[at:end]) or not all(map(_in_dictionary, words[at:end]))
         term = Term(tokenizer.joiner.join(words[at:end]), at, end, mention.node if mention else -1, proper=proper)
         is_framing = term.text in FRAMING and term.text not in relation_names and not any(capitals[at:end])
         if not is_framing and (mention or term.text not in tokenizer.function_words | CONTRACTED | NEGATIONS):
@@ -151,7 +167,13 @@ def _role(stem: Stem, term: Term, earlier: list[Term]) -> Role:
         return Role.OWNED
     tag = tag_alone(term.text) if term.end - term.start == 1 else "N"
     if after == "of" and tag not in "VDz" and before not in ASKING:
-        return Role.OWNED
+        # In a condition it may well name the entity itself: "has the rank of Major".
+        is_condition = any(other.role in (Role.VERB, Role.ASKED, Role.NAME) for other in earlier)
+        names = [other for other in stem.terms if other.proper and other.node >= 0]
+        ambiguous = (is_condition and len(names) > 1) or stem.before(term, 2) in ("has", "have", "with", "at")
+        return Role.OTHER if ambiguous else Role.OWNED
+    if after in ("that", "who", "which", "whose") and not earlier and tag in "Nnsv":
+        return Role.ASKED
     if before in ASKING and (tag not in "VDz" or before != "what"):
         # "What eats grass?" has no other verb, and "What animals eat grass?" has.
         is_only_verb = before == "what" and tag == "s" and len(stem.terms) == 2 and CLOSED.get(after) in (None, "A")
@@ -167,11 +189,8 @@ def _role(stem: Stem, term: Term, earlier: list[Term]) -> Role:
 
 def _mark_negated(stem: Stem) -> None:
     """A "not" turns the entities of its own clause or, if that has none, all of them."""
-    inside = {at for term in stem.terms for at in range(term.start, term.end)}
-    outside = [(at, word) for at, word in enumerate(stem.words) if at not in inside]
-    joints = [at for at, word in outside if word in CONJUNCTIONS]
-    entities = [term for term in stem.terms if term.node >= 0]
-    for at in (at for at, word in outside if word in NEGATIONS):
-        own = [t for t in entities if not any(min(at, t.start) < joint < max(at, t.start) for joint in joints)]
-        for term in own or entities:
-            term.negated = True
+    for at, word in enumerate(stem.words):
+        if word in NEGATIONS and not any(term.start <= at < term.end for term in stem.terms):
+            own = [term for term in stem.clause_of(Term(word, at, at + 1)) if term.node >= 0]
+            for term in own or stem.terms:
+                term.negated = True
