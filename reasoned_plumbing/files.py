@@ -144,6 +144,11 @@ def check_output(output: Path, inputs: Iterable[str | Path], own_opening: str | 
             raise UserError(f"{output} exists and is a file of another kind; name another file, or delete it first.")
 
 
+def require_unused(output: Path) -> None:
+    if output.exists() and not is_stream(output) and output.stat().st_size:
+        raise UserError(f"{output} exists; name another file, or replace it with --overwrite.")
+
+
 def is_stream(path: Path) -> bool:
     """A pipe or a device, which is written to and never replaced."""
     return path.exists() and not path.is_dir() and (not path.is_file() or path.parent in STREAM_FOLDERS)

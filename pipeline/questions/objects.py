@@ -3,14 +3,14 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline.questions.rows import STEM, Row, plain_name
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.files import json_object, numbered_lines, open_bytes, open_text
 
 
-class _TypedNumber(float):
+class TypedNumber(float):
     """Prints as it was typed, so that an option of 1.50 does not become 1.5."""
 
     def __init__(self, text: str) -> None:
@@ -20,7 +20,15 @@ class _TypedNumber(float):
         return self._text
 
 
-DECODER = json.JSONDecoder(parse_float=_TypedNumber, parse_constant=lambda _: None)
+DECODER = json.JSONDecoder(parse_float=TypedNumber, parse_constant=lambda _: None)
+
+
+class Anchor(NamedTuple):
+    """A line or a document, shared by its rows, whose fields are objects within it."""
+
+    value: Any
+    is_line: bool
+    is_valid: bool = True
 
 
 def read_json(path: Path, encoding: str | None) -> Iterator[Row]:
@@ -32,9 +40,9 @@ def read_json(path: Path, encoding: str | None) -> Iterator[Row]:
         return
     for number, line in numbered_lines(path, encoding):
         try:
-            yield from _unpacked(json_object(line, DECODER), f"line {number}")
+            yield from _unpacked(Anchor(json_object(line, DECODER), True), f"line {number}")
         except UserError as error:
-            yield Row(f"line {number}", {}, str(error))
+            yield Row(f"line {number}", {}, str(error), anchor=Anchor(line, True, False))
 
 
 def _read_document(path: Path, encoding: str | None) -> Iterator[Row]:
@@ -50,20 +58,25 @@ def _read_document(path: Path, encoding: str | None) -> Iterator[Row]:
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "too large")
             raise UserError.at(path, getattr(error, "lineno", line), f"not valid JSON ({cause}); mend it.") from error
-        yield from _unpacked(value, f"line {line}")
+        yield from _unpacked(Anchor(value, False), f"line {line}")
         line += document.count("\n", start, position)
 
 
-def _unpacked(value: Any, place: str) -> Iterator[Row]:
+def _unpacked(anchor: Anchor, place: str) -> Iterator[Row]:
+    value = anchor.value
     if isinstance(value, dict):
-        lists = [value[name] for name in ("questions", "data", "items", "rows") if isinstance(value.get(name), list)]
+        lists = [
+            value[name]
+            for name in ("questions", "data", "items", "rows", "results")
+            if isinstance(value.get(name), list)
+        ]
         if not lists or any(plain_name(name) in STEM for name in value):
-            yield Row(place, value)
+            yield Row(place, value, anchor=anchor)
             return
         value = lists[0]
     for number, item in enumerate(value if isinstance(value, list) else [value], 1):
         fault = "" if isinstance(item, dict) else "not a JSON object; write each question as {...}."
-        yield Row(f"question {number}", {} if fault else item, fault)
+        yield Row(f"question {number}", {} if fault else item, fault, anchor=anchor)
 
 
 def read_parquet(path: Path, _encoding: str | None) -> Iterator[Row]:

@@ -2,29 +2,36 @@
 
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline.core.question import Question
-from pipeline.questions.aiken import looks_like_aiken, read_aiken
-from pipeline.questions.keys import KINDS, KeySurvey, with_key
-from pipeline.questions.layouts import Draft, make_draft
-from pipeline.questions.objects import read_json, read_parquet
+from pipeline.questions.formats import format_of
+from pipeline.questions.keys import KINDS, KeySurvey, MissedKeys, with_key
+from pipeline.questions.layouts import Draft, OtherType, make_draft
 from pipeline.questions.rows import Row
-from pipeline.questions.tables import read_delimited
-from pipeline.questions.workbook import read_workbook
 from reasoned_plumbing.errors import UserError
-from reasoned_plumbing.files import format_suffix, numbered_lines, open_bytes
+from reasoned_plumbing.lines import printable
 from reasoned_plumbing.messages import log
 
 Questions = str | Path | Question | Mapping[str, Any] | Iterable[Question | Mapping[str, Any]]
 
 STANDARD_INPUT = "-"
 SKIPS_SHOWN = 10
+
+
+class Entry(NamedTuple):
+    """A row of a bank with what became of it. Only a valid multiple-choice row has a draft and a question."""
+
+    row: Row
+    draft: Draft | None = None
+    question: Question | None = None
+    error: UserError | None = None
 
 
 class QuestionSet:
@@ -34,51 +41,60 @@ class QuestionSet:
         if keys is not None and keys not in KINDS:
             raise UserError(f"there is no kind of key {keys!r}; choose from {', '.join(KINDS)}.")
         self.name, self._rows = name, rows
-        self._kind = keys or self._survey_keys()
+        self.kind_of_key = keys or self._survey_keys()
         self._count = self.skipped = 0
-        for outcome in self._outcomes():
-            if isinstance(outcome, Question):
+        self.first_errors: list[UserError] = []
+        self.others: Counter[str] = Counter()
+        """The questions that offer no choice, by type."""
+        for entry in self.entries():
+            if entry.question:
                 self._count += 1
-                continue
-            if not skip_invalid:
-                raise outcome
-            self.skipped += 1
-            if self.skipped <= SKIPS_SHOWN:
-                log.warning("Skipped %s", outcome)
-        if self.skipped:
-            log.warning("Skipped %d invalid question(s) of %d.", self.skipped, self.skipped + self._count)
+            elif not entry.error:
+                self.others[entry.row.other_type] += 1
+            elif not skip_invalid:
+                raise entry.error
+            else:
+                self.skipped += 1
+                self.first_errors += [entry.error] * (self.skipped <= SKIPS_SHOWN)
 
     def __len__(self) -> int:
         return self._count
 
     def __iter__(self) -> Iterator[Question]:
-        return (outcome for outcome in self._outcomes() if isinstance(outcome, Question))
+        return (entry.question for entry in self.entries() if entry.question)
+
+    def entries(self) -> Iterator[Entry]:
+        for entry in self._drafts():
+            try:
+                yield entry._replace(question=entry.draft and with_key(entry.draft, self.kind_of_key))
+            except UserError as error:
+                yield self._invalid(entry.row, error)
 
     def _survey_keys(self) -> str:
-        survey = KeySurvey()
-        for _, draft in self._drafts():
-            if isinstance(draft, Draft):
-                survey.add(draft)
+        survey, missed = KeySurvey(), MissedKeys()
+        for entry in self._drafts():
+            if entry.draft:
+                survey.add(entry.draft)
+                missed.add(entry.draft)
         try:
+            missed.check()
             return survey.kind()
         except UserError as error:
             raise UserError(f"{self.name}: {error}") from None
 
-    def _drafts(self) -> Iterator[tuple[str, Draft | UserError]]:
+    def _drafts(self) -> Iterator[Entry]:
         for position, row in enumerate(self._rows(), 1):
             try:
-                yield row.place, UserError(row.fault) if row.fault else make_draft(row.fields, str(position))
+                if row.fault:
+                    raise UserError(row.fault)
+                draft = OtherType(row.other_type) if row.other_type else make_draft(row, str(position))
             except UserError as error:
-                yield row.place, error
+                yield self._invalid(row, error)
+            else:
+                yield Entry(row, draft) if isinstance(draft, Draft) else Entry(row._replace(other_type=draft.name))
 
-    def _outcomes(self) -> Iterator[Question | UserError]:
-        for place, draft in self._drafts():
-            try:
-                if isinstance(draft, UserError):
-                    raise draft
-                yield with_key(draft, self._kind)
-            except UserError as error:
-                yield UserError(f"{self.name}, {place}: {error}")
+    def _invalid(self, row: Row, error: UserError) -> Entry:
+        return Entry(row, error=UserError(f"{self.name}, {row.place}: {error}"))
 
 
 def read_questions(
@@ -87,18 +103,30 @@ def read_questions(
     """Checks the whole file at once. A question without an id gets its position in the file, from 1."""
     name, source = "standard input" if str(path) == STANDARD_INPUT else str(path), _Rereadable(path)
     try:
-        reader = _choose_reader(source.path, encoding)
-        questions = QuestionSet(name, lambda: reader(source.path, encoding), keys, skip_invalid)
+        form = format_of(source.path, encoding)
+        if form.is_streamed:
+            questions = QuestionSet(name, lambda: form.read(source.path, encoding), keys, skip_invalid)
+        else:
+            rows = list(form.read(source.path, encoding))
+            questions = QuestionSet(name, lambda: rows, keys, skip_invalid)
     except UserError as error:
         raise UserError(str(error).replace(str(source.path), name)) from None
+    for skipped in questions.first_errors:
+        log.warning("Skipped %s", str(skipped).replace(str(source.path), name))
+    if questions.skipped:
+        log.warning("Skipped %d invalid question(s) of %d.", questions.skipped, questions.skipped + len(questions))
+    others = ", ".join(f"{count:,} {printable(kind)}" for kind, count in questions.others.most_common())
     if not questions:
-        raise UserError(f"{name} has no questions; see docs/questions.md for the layouts.")
+        found = f"multiple-choice questions, only {others}" if others else "questions"
+        raise UserError(f"{name} has no {found}; see docs/questions.md for the layouts.")
+    if others:
+        log.warning("%s also has questions of other types, which are not answered: %s.", name, others)
     return questions
 
 
 def typed_question(stem: str, *options: str) -> QuestionSet:
     """With no options, the stem must hold them: "Which floats? (A) ice (B) iron"."""
-    row = Row("the question", {"question": stem, "choices": list(options) or None})
+    row = Row("the question", {"question": stem, "choices": list(options) or None}, is_plain=True)
     return QuestionSet("the command line", lambda: [row], None, skip_invalid=False)
 
 
@@ -139,22 +167,3 @@ class _Rereadable:
                 self.path.open("wb") as copy,
             ):
                 shutil.copyfileobj(pipe, copy)
-
-
-def _choose_reader(path: Path, encoding: str | None) -> Callable[[Path, str | None], Iterator[Row]]:
-    """By content, since a pipe has no suffix and files are often misnamed."""
-    with open_bytes(path) as stream:
-        signature = stream.read(4)
-    if signature == b"PAR1":
-        return read_parquet
-    # The second is that of .xls, for which the workbook reader's message has the remedy.
-    if signature in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        return read_workbook
-    lines = [line.strip() for _, line in islice(numbered_lines(path, encoding), 40)]
-    if not lines:
-        return lambda *_: iter([])
-    if format_suffix(path) in (".csv", ".tsv"):
-        return read_delimited
-    if format_suffix(path) in (".json", ".jsonl", ".ndjson") or lines[0] == "[" or lines[0].startswith(("{", "[{")):
-        return read_json
-    return read_aiken if looks_like_aiken(lines) else read_delimited

@@ -5,59 +5,90 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from fractions import Fraction
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from pipeline.questions.rows import DateCell, Row
-from pipeline.questions.tables import table_rows
+from pipeline.questions.markup import lowered, raised
+from pipeline.questions.number_formats import shown_number
+from pipeline.questions.packages import read_bytes
+from pipeline.questions.rows import KEY, DateCell, MarkedCell, Row, UnreadableCell, plain_name
+from pipeline.questions.tables import Cells, table_rows
 from reasoned_plumbing.errors import UserError
-from reasoned_plumbing.files import open_bytes
 from reasoned_plumbing.messages import log
 
-NUMBER_FORMAT = re.compile(r"(?P<before>[^#0]*)(?P<whole>[#0,]+)(?:\.(?P<decimals>0+))?(?P<after>[^#0?]*)")
-# Colours, locales, padding, and the marks around literal text.
-FORMAT_MARKUP = re.compile(r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|["\\]')
+# In the keywords of a workbook that was written from texts whose HTML is already gone.
+PLAIN_TEXT = "plain text"
+KEY_SHEET = re.compile(r"answer|\bkey|solution|答案", re.IGNORECASE)
+# Excel's code for a control character, such as the carriage return in pasted text.
+CONTROL_CODE = re.compile(r"_x000D_")
 
 
 def read_workbook(path: Path, _encoding: str | None) -> Iterator[Row]:
+    """A row's address is its sheet's title and its number."""
+    values, formulas = _load(path, data_only=True, rich_text=True), _load(path)
+    rows: list[Row] = []
+    left_out = []
+    for sheet in values.worksheets:
+        cells = (
+            Cells(
+                f"sheet {sheet.title}, row {n}", [_shown(cell, formulas[sheet.title]) for cell in row], (sheet.title, n)
+            )
+            for n, row in enumerate(sheet.iter_rows(), 1)
+        )
+        found = table_rows(cells)
+        if found is None and sheet.max_row > 1:
+            left_out.append(sheet.title)
+        rows += (row._replace(is_plain=values.properties.keywords == PLAIN_TEXT) for row in found or [])
+    has_keys = any(plain_name(name) in KEY for row in rows for name in row.fields)
+    for title in left_out:
+        if rows and not has_keys and KEY_SHEET.search(title):
+            raise UserError(f'{path} has its keys on the sheet {title}; put them beside the questions, under "answer".')
+        log.warning("Left out the sheet %s of %s, which has no column named question.", title, path)
+    return iter(rows)
+
+
+def _load(path: Path, **settings: bool) -> Any:
     import openpyxl
 
     try:
-        with open_bytes(path) as stream, warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(stream.read()), data_only=True)
-    except (BadZipFile, KeyError, ValueError, SyntaxError) as error:
+        with warnings.catch_warnings(action="ignore"):
+            return openpyxl.load_workbook(io.BytesIO(read_bytes(path)), **settings)
+    except (BadZipFile, KeyError, ValueError, SyntaxError, TypeError, OSError) as error:
         raise UserError(f"{path} does not open as an Excel workbook; save it as .xlsx or .csv.") from error
-    for sheet in book.worksheets:
-        rows = enumerate(sheet.iter_rows(), 1)
-        found = table_rows((f"sheet {sheet.title}, row {n}", [_shown(cell) for cell in row]) for n, row in rows)
-        if found is None and sheet.max_row > 1:
-            log.warning("Left out the sheet %s of %s, which has no column named question.", sheet.title, path)
-        yield from found or []
 
 
-def _shown(cell: Any) -> str:
+def _shown(cell: Any, formulas: Any) -> str:
+    # A formula whose value is empty text has the type "str"; one that was never worked out has none.
+    if cell.value is None and cell.data_type == "n" and formulas[cell.coordinate].data_type == "f":
+        return UnreadableCell(
+            f"cell {cell.coordinate} has a formula with no saved value; open the workbook in Excel and save it."
+        )
+    if cell.data_type == "e":
+        return UnreadableCell(f"cell {cell.coordinate} shows the error {cell.value}; mend it, or type it as text.")
+    if isinstance(cell.value, datetime.date | datetime.time | datetime.timedelta):
+        return DateCell(str(cell.value).removesuffix(" 00:00:00"))
+    text = _text(cell)
+    return MarkedCell(text) if text and (cell.font.b or cell.font.u or cell.fill.fill_type) else text
+
+
+def _text(cell: Any) -> str:
     match cell.value:
         case None:
             return ""
         case bool():
             return str(cell.value).upper()
-        case datetime.date() | datetime.time() | datetime.timedelta():
-            return DateCell(str(cell.value).removesuffix(" 00:00:00"))
         case int() | float():
-            return _number(cell.value, FORMAT_MARKUP.sub(r"\1", cell.number_format.split(";")[0]))
-    return str(cell.value)
+            return shown_number(cell.value, cell.number_format)
+        case list():
+            return CONTROL_CODE.sub("", _rich_text(cell.value))
+    return CONTROL_CODE.sub("", str(cell.value))
 
 
-def _number(value: float, pattern: str) -> str:
-    """Typing 50%, $1.50 or 0 1/2 stores a bare number and a format."""
-    if "?/" in pattern:
-        whole, part = divmod(Fraction(abs(value)).limit_denominator(999), 1)
-        return "-" * (value < 0) + (" ".join(str(number) for number in (whole, part) if number) or "0")
-    if not (parts := NUMBER_FORMAT.fullmatch(pattern)):
-        return f"{value:.15g}"
-    decimals = len(parts["decimals"] or "")
-    width = parts["whole"].count("0") + decimals + bool(decimals)
-    digits = f"{abs(value) * (100 if '%' in pattern else 1):0{width}{',' * (',' in parts['whole'])}.{decimals}f}"
-    return "-" * (value < 0) + parts["before"] + digits + parts["after"]
+def _rich_text(runs: list[Any]) -> str:
+    text = ""
+    for position, group in groupby(runs, lambda run: None if isinstance(run, str) else run.font.vertAlign):
+        part = "".join(map(str, group))
+        text += raised(part) if position == "superscript" else lowered(part, text) if position == "subscript" else part
+    return text
