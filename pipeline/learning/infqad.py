@@ -35,6 +35,8 @@ def filter_questions(questions: Questions, knowledge: str | Path | None = None) 
         raise UserError("there are no questions to filter; give some, each with its key.")
     if unlabelled := next((question for question in given if question.key is None), None):
         raise UserError(f"question {unlabelled.id} has no key; filtering needs the key of every question.")
+    if several := next((question for question in given if len(question.keys) > 1), None):
+        raise UserError(f"question {several.id} has several right answers; filter only questions with one.")
     scored = progress("Scoring", "questions", Pipeline.load(knowledge, solvers=["retrieval"]).score(given), len(given))
     return filter_by_scores(given, [scores["retrieval"] for scores in scored])
 
@@ -43,7 +45,7 @@ def filter_by_scores(questions: Sequence[Question], scores: Sequence[Sequence[fl
     """Drops questions, from the widest margin for the right answer down, until retrieval is at chance."""
     margins, credits = np.zeros(len(questions)), np.zeros(len(questions))
     for position, (question, own) in enumerate(zip(questions, scores, strict=True)):
-        values, key = np.array(own or [0.0] * len(question.options)), question.labels.index(question.key)
+        values, key = np.array(own or [0.0] * len(question.options)), question.labels.index(question.keys[0])
         margins[position] = values[key] - np.delete(values, key).max()
         credits[position] = (margins[position] >= 0) / np.count_nonzero(values == values.max())
     chances = 1 / np.array([len(question.options) for question in questions])

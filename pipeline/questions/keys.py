@@ -165,8 +165,14 @@ def _truth(written: str, question: Question) -> int | None:
     return options.index(TRUTH[written.casefold()])
 
 
-def written_key(question: Question, positions: Sequence[int], kind: str) -> list[str | int]:
-    """The right options as a file of this kind has them."""
+def keys_as_written(draft: Draft, positions: Sequence[int], kind: str) -> list[str | int]:
+    """The right options in the way that the file writes this question's key."""
+    question, old = draft.question, "".join(draft.written_keys)
+    if _truth(old, question) is not None:
+        words = [question.options[position][: 1 if len(old) == 1 else None] for position in positions]
+        return [word.upper() if old.isupper() else word for word in words]
     if kind.startswith("index"):
         return [position + (kind == "index1") for position in positions]
-    return [(question.labels if kind == "label" else question.options)[position] for position in positions]
+    if kind == "text":
+        return [question.options[position] for position in positions]
+    return [question.labels[position].upper() if old.isupper() else question.labels[position] for position in positions]

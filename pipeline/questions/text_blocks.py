@@ -162,7 +162,8 @@ class Grouping:
         lines = self._loose[:count]
         del self._loose[: len(lines)]
         for position, line in enumerate(lines):
-            if not block.options or kinds.REMARK.match(line.text.strip()):
+            is_stray = block.options and _is_level_option(line, block.options[-1].line)
+            if not block.options or is_stray or kinds.REMARK.match(line.text.strip()):
                 block.remarks += lines[position:]
                 break
             last = block.options[-1]
@@ -220,6 +221,10 @@ class Grouping:
             self._continue_option(self.blocks[-1], self._wrapped_lines())
             self.blocks[-1].remarks += self._loose
         self._loose = []
+
+
+def _is_level_option(line: Line, option: Line) -> bool:
+    return bool(kinds.OPTION.fullmatch(line.text.strip())) and _indent(line) <= _indent(option)
 
 
 def _indent(line: Line) -> int:

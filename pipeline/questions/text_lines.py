@@ -10,7 +10,7 @@ OPTION = re.compile(r"(?P<star>\*\s*)?[(（]?(?P<label>[A-Za-z])[.)．、）]\s*
 BOX = re.compile(r"(?:[-*]\s+)?\[(?P<star>[*xX])? ?\]\s+(?P<text>.*)")
 NEXT_ON_LINE = re.compile(r"(\s+)(?=(?:\*\s*)?[(（]?([A-Za-z])(?:[.)]\s|[．、）]|\.(?=[\u3400-\u9fff])))")
 NUMBER = re.compile(
-    r"(?:Q(?:uestion)?\s*(\d{1,5})(?:[.):]\s*|\s*$)|(\d{1,5})(?:[.)](?:\s+|$|(?=[A-Z\u3400-\u9fff]))|[．、]))"
+    r"(?:Q(?:uestion)?\s*(\d{1,5})(?:[.):]\s*|\s*(?:\n|$))|(\d{1,5})(?:[.)](?:\s+|$|(?=[A-Z\u3400-\u9fff]))|[．、]))"
 )
 ANSWER = re.compile(
     r"(?:(?:correct|right) (?:answers?|option)|answers?|ans\.?|【?(?:正确)?答案)\s*[:：】]\s*", re.IGNORECASE
@@ -87,4 +87,4 @@ def looks_like_text_bank(lines: Sequence[str]) -> bool:
     options = [options_on(Line(0, line), 0, "") for line in lines]
     labels = "".join("".join(option.label.upper() for option in line) or " " for line in options)
     boxes = sum(bool(BOX.fullmatch(line)) for line in lines)
-    return " AB" in labels or " ACBD" in labels or boxes > 1 or any(ANSWER.match(line) for line in lines[1:])
+    return bool(re.search(" A *C?B", labels)) or boxes > 1 or any(ANSWER.match(line) for line in lines[1:])

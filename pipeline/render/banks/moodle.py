@@ -83,7 +83,9 @@ def _rekey(element: Any, item: Item) -> None:
         old = [answer.get("fraction", "0") for answer in answers]
         lowest = min(old, key=number) if min(map(number, old)) < 0 else "0"
         best = max(map(number, old))
-        grades = ["100" if n in item.right else lowest if number(grade) == best else grade for n, grade in enumerate(old)]
+        grades = [
+            "100" if n in item.right else lowest if number(grade) == best else grade for n, grade in enumerate(old)
+        ]
     for answer, grade in zip(answers, grades, strict=True):
         answer.set("fraction", grade)
 

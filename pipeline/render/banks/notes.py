@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline.questions import Question
-from pipeline.questions.keys import written_key
+from pipeline.questions.keys import keys_as_written
 from pipeline.questions.layouts import Draft
 from pipeline.questions.rows import FEEDBACK, Row, plain_name
 from reasoned_plumbing.errors import UserError
 
 
 class Note(NamedTuple):
-    findings: Mapping[str, Any] = {}
-    """By column, for the bank's author. They never go into feedback, which students see."""
+    findings: str | Mapping[str, Any] = ""
+    """As text or by column, for the bank's author. They never go into feedback, which students see."""
     citation: str = ""
     key: str | Sequence[str] | None = None
     """The label or labels of the corrected key. None leaves the key as it is."""
@@ -23,7 +23,8 @@ class Note(NamedTuple):
     """The question that the note was made for. With it, a bank that has been edited since is refused."""
 
     def columns(self) -> dict[str, Any]:
-        return dict(self.findings) | {"citation": self.citation or self.findings.get("citation", "")}
+        findings = {"findings": self.findings} if isinstance(self.findings, str) else dict(self.findings)
+        return findings | {"citation": self.citation}
 
 
 class Written(NamedTuple):
@@ -78,7 +79,7 @@ class Bank(NamedTuple):
         if item.draft.rekey:
             return item.draft.rekey(item.right)
         name = item.draft.key_field or "answer"
-        old, keys = item.row.fields.get(name), written_key(item.question, item.right, self.kind_of_key)
+        old, keys = item.row.fields.get(name), keys_as_written(item.draft, item.right, self.kind_of_key)
         if isinstance(old, bool):
             return {name: item.question.options[item.right[0]].casefold().startswith("t")}
         if isinstance(old, list):
@@ -94,7 +95,7 @@ class Bank(NamedTuple):
         for number in count():
             suffix = "" if number == 0 else " (review)" if number == 1 else f" (review {number})"
             clashes = [plain_name(name + suffix) in present for name in names]
-            if not any(clashes) or (all(clashes) and (len(names) > 1 or number)):
+            if not any(clashes) or all(clashes):
                 break
         return {name: name + suffix for name in names}
 

@@ -36,8 +36,14 @@ def edited_parquet(bank: Bank) -> bytes:
         try:
             column = pyarrow.array([None if value == "" and is_new else value for value in values], kind)
         except pyarrow.ArrowException as error:
-            raise UserError(f"the column {name} of {bank.path} cannot hold its new values; write a workbook.") from error
-        table = table.append_column(name, column) if is_new else table.set_column(table.column_names.index(name), name, column)
+            raise UserError(
+                f"the column {name} of {bank.path} cannot hold its new values; write a workbook."
+            ) from error
+        table = (
+            table.append_column(name, column)
+            if is_new
+            else table.set_column(table.column_names.index(name), name, column)
+        )
     pyarrow.parquet.write_table(table, buffer := io.BytesIO())
     return buffer.getvalue()
 
@@ -58,6 +64,12 @@ def _json(value: Any, indent: int | None) -> str:
     def marked(part: Any) -> Any:
         if isinstance(part, dict):
             return {name: marked(inner) for name, inner in part.items()}
-        return list(map(marked, part)) if isinstance(part, list) else f"{mark}{part}" if isinstance(part, TypedNumber) else part
+        return (
+            list(map(marked, part))
+            if isinstance(part, list)
+            else f"{mark}{part}"
+            if isinstance(part, TypedNumber)
+            else part
+        )
 
     return re.sub(f'"{mark}([^"]+)"', r"\1", json.dumps(marked(value), ensure_ascii=False, indent=indent))

@@ -30,7 +30,9 @@ def new_package(bank: Bank) -> bytes:
     # Canvas replaces a quiz that has the same identifier, so two banks must not share one.
     name = "q" + hashlib.sha256(ascii([item.question.stem for item in bank.items]).encode()).hexdigest()[:24]
     root = etree.Element(f"{{{QTI_1}}}questestinterop", nsmap={None: QTI_1})
-    section = add_child(add_child(root, "assessment", ident=name, title=bank.path.stem), "section", ident="root_section")
+    section = add_child(
+        add_child(root, "assessment", ident=name, title=bank.path.stem), "section", ident="root_section"
+    )
     for position, item in enumerate(bank.items, 1):
         _add_item(section, item, f"{name}_{position}")
     manifest = etree.Element(f"{{{PACKAGING}}}manifest", identifier=f"{name}_manifest", nsmap={None: PACKAGING})
@@ -47,7 +49,9 @@ def new_package(bank: Bank) -> bytes:
 def edited_qti(bank: Bank) -> bytes:
     for item in bank.items:
         _, element, choices = item.row.anchor
-        rekey, add_feedback = (_rekey_1, _add_feedback_1) if local_name(element) == "item" else (_rekey_2, _add_feedback_2)
+        rekey, add_feedback = (
+            (_rekey_1, _add_feedback_1) if local_name(element) == "item" else (_rekey_2, _add_feedback_2)
+        )
         if item.is_rekeyed:
             rekey(element, choices, [choices[position] for position in item.right])
         if item.new_feedback:
@@ -62,13 +66,18 @@ def _add_item(section: Any, item: Item, name: str) -> None:
     element = add_child(section, "item", ident=name, title=question.id)
     kind = "true_false_question" if tuple(question.options) == TRUE_FALSE else "multiple_choice_question"
     fields = add_child(add_child(element, "itemmetadata"), "qtimetadata")
-    for label, entry in ("question_type", SEVERAL_ANSWERS[kind] if question.multiple else kind), ("points_possible", "1"):
+    for label, entry in (
+        ("question_type", SEVERAL_ANSWERS[kind] if question.multiple else kind),
+        ("points_possible", "1"),
+    ):
         field = add_child(fields, "qtimetadatafield")
         add_child(field, "fieldlabel", label)
         add_child(field, "fieldentry", entry)
     presentation = add_child(element, "presentation")
     _add_material(presentation, item.whole_stem)
-    response = add_child(presentation, "response_lid", ident=RESPONSE, rcardinality="Multiple" if question.multiple else "Single")
+    response = add_child(
+        presentation, "response_lid", ident=RESPONSE, rcardinality="Multiple" if question.multiple else "Single"
+    )
     listed, choices = add_child(response, "render_choice"), [str(n + 1) for n in range(len(question.options))]
     for choice, text in zip(choices, question.options, strict=True):
         _add_material(add_child(listed, "response_label", ident=choice), text)
@@ -111,7 +120,9 @@ def _rekey_1(item: Any, choices: list[str], right: list[str]) -> None:
     (tests := condition.find("{*}conditionvar")).clear()
     tests = add_child(tests, "and") if several else tests
     for choice in choices if several else right:
-        add_child(tests if choice in right else add_child(tests, "not"), "varequal", choice, respident=response.get("ident"))
+        add_child(
+            tests if choice in right else add_child(tests, "not"), "varequal", choice, respident=response.get("ident")
+        )
 
 
 def _add_feedback_1(item: Any, text: str) -> None:
@@ -134,7 +145,9 @@ def _rekey_2(item: Any, _choices: list[str], right: list[str]) -> None:
         declaration.set("cardinality", "multiple")
         item.find(".//{*}choiceInteraction").set("maxChoices", "0")
     if (correct := declaration.find("{*}correctResponse")) is None:
-        declaration.insert(len(declaration.findall("{*}defaultValue")), correct := add_child(declaration, "correctResponse"))
+        declaration.insert(
+            len(declaration.findall("{*}defaultValue")), correct := add_child(declaration, "correctResponse")
+        )
     correct.clear()
     for choice in right:
         add_child(correct, "value", choice)
@@ -150,7 +163,11 @@ def _rekey_2(item: Any, _choices: list[str], right: list[str]) -> None:
 def _add_feedback_2(item: Any, text: str) -> None:
     """It is hidden when its outcome has a value that nothing gives it."""
     if (feedback := item.find(f"{{*}}modalFeedback[@identifier='{GENERAL_FEEDBACK}']")) is None:
-        outcome = add_child(item, "outcomeDeclaration", identifier="CITATION", cardinality="single", baseType="identifier")
+        outcome = add_child(
+            item, "outcomeDeclaration", identifier="CITATION", cardinality="single", baseType="identifier"
+        )
         item.insert(len(item.findall("{*}responseDeclaration")), outcome)
-        feedback = add_child(item, "modalFeedback", outcomeIdentifier="CITATION", identifier=GENERAL_FEEDBACK, showHide="hide")
+        feedback = add_child(
+            item, "modalFeedback", outcomeIdentifier="CITATION", identifier=GENERAL_FEEDBACK, showHide="hide"
+        )
     add_child(feedback, "p", text)

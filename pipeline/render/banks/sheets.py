@@ -69,7 +69,9 @@ def _edit_row(row: Any, number: int, values: Mapping[int, Any], style: str | Non
             cells[position + 1] = add_child(row, "c", s=style)
         cell = cells[position + 1]
         if cell.find("{*}f") is not None:
-            raise UserError(f"{place}: cell {cell.get('r')} is a formula, which is not overwritten; change it in Excel.")
+            raise UserError(
+                f"{place}: cell {cell.get('r')} is a formula, which is not overwritten; change it in Excel."
+            )
         _fill(cell, value)
     for column, cell in cells.items():
         cell.set("r", f"{get_column_letter(column)}{number}")

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from pipeline.questions import text_lines as kinds
-from pipeline.questions.keys import written_key
-from pipeline.questions.rows import TRUTH
+from pipeline.questions.keys import keys_as_written
 from pipeline.questions.text import is_right, key_span
 from pipeline.questions.text_blocks import Block
 from pipeline.questions.text_lines import MARKS, Line, Option
@@ -63,7 +62,7 @@ def key_edits(bank: Bank) -> LineEdits:
     edits = LineEdits()
     for item in (item for item in bank.items if item.is_rekeyed):
         block, style, _ = item.row.anchor
-        key = _key_text(item, block, bank.kind_of_key)
+        key = ", ".join(map(str, keys_as_written(item.draft, item.right, bank.kind_of_key)))
         if block.answer:
             edits.edits[block.answer.number].append(partial(_with_answer, key, block))
         elif block.listed_key:
@@ -90,14 +89,6 @@ def _edited_file(bank: Bank, edits: LineEdits) -> bytes:
             for text in (edits.edited(number, line.rstrip("\n")), *edits.added_after.get(number, []))
         ]
     return encodable("".join(f"{line}\n" for line in lines)).encode()
-
-
-def _key_text(item: Item, block: Block, kind: str) -> str:
-    if not block.options and (old := "".join(item.draft.written_keys)).lower() in TRUTH:
-        truth = item.question.options[item.right[0]]
-        return truth[0] if len(old) == 1 else truth
-    key = ", ".join(map(str, written_key(item.question, item.right, kind)))
-    return key.upper() if kind == "label" and "".join(item.draft.written_keys).isupper() else key
 
 
 def _with_answer(key: str, block: Block, text: str) -> str:

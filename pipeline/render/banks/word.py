@@ -1,7 +1,6 @@
 """A bank in Word, edited in the document's own XML so that its look stays."""
 
 import copy
-from os.path import commonprefix
 from typing import Any
 
 from pipeline.questions.packages import add_child, local_name, parse_xml, xml_bytes, zip_bytes, zip_members
@@ -62,8 +61,8 @@ def _set_text(runs: Runs, new: str) -> None:
         add_text(runs[0], "")
     parts = _parts(runs)
     old = "".join(map(_own_text, parts))
-    start = len(commonprefix([old, new]))
-    kept = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _shared_length(old, new)
+    kept = _shared_length(old[start:][::-1], new[start:][::-1])
     end, inserted, position = len(old) - kept, new[start : len(new) - kept], 0
     for part in parts:
         text = _own_text(part)
@@ -72,6 +71,10 @@ def _set_text(runs: Runs, new: str) -> None:
             changed = text[: max(start - first, 0)] + inserted + text[max(end - first, 0) :]
             part.tag, part.text, inserted = part.tag.removesuffix("ab"), xml_text(changed), ""
             part.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+
+
+def _shared_length(one: str, other: str) -> int:
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 def _move_emphasis(before: list[Runs], after: list[Runs]) -> None:

@@ -65,7 +65,9 @@ def write_bank(
     form = form or _form_by_suffix(source, output, encoding)
     if form not in FORMS:
         raise UserError(f"there is no form {form!r}; choose from {', '.join(FORMS)}.")
-    bank = _bank(source, encoding, read_questions(source, encoding=encoding, keys=keys, skip_invalid=skip_invalid), notes)
+    bank = _bank(
+        source, encoding, read_questions(source, encoding=encoding, keys=keys, skip_invalid=skip_invalid), notes
+    )
     writer, is_whole = _writer(bank, form)
     content = writer(bank)
     suffix = bank_forms(source, encoding)["own"] if form == "own" else CONVERSIONS[form][0].suffix
@@ -93,7 +95,9 @@ def _bank(source: Path, encoding: str | None, questions: QuestionSet, notes: Seq
         raise UserError(f"{source} has {len(questions):,} questions and its review {len(notes):,}; review it again.")
     entries, remaining = list(questions.entries()), iter(notes)
     try:
-        items = [noted(row, draft, question, next(remaining)) for row, draft, question, _ in entries if draft and question]
+        items = [
+            noted(row, draft, question, next(remaining)) for row, draft, question, _ in entries if draft and question
+        ]
     except UserError as error:
         raise UserError(f"{source}, {error}") from None
     return Bank(source, encoding, questions.kind_of_key, [entry.row for entry in entries], items)
