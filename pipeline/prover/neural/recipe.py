@@ -13,7 +13,7 @@ ABLATIONS = {
     "no-proof": "train only the answer, as RuleTaker does",
     "no-naf": "give the NAF node a random vector",
     "unconstrained": "mask no edge in the loss",
-    "no-hints": "leave out our aids to learning, which gives the paper's own network",
+    "no-hints": "leave out our aids to learning, which gives the paper's architecture",
 }
 # Deeper theories outgrow an encoder's window.
 DEEPEST = 10
