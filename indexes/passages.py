@@ -57,7 +57,7 @@ def _cleaned(block: Block) -> Block:
     else:
         lines = [normalise(line) for line in block.lines]
     place = block.place._replace(headings=tuple(normalise(title[:LONGEST_HEADING]) for title in block.place.headings))
-    lines, lead = list(filter(None, lines)), normalise(block.lead)
+    lines, lead = list(filter(None, lines)), "\n".join(map(normalise, block.lead.splitlines()))
     if lead and (not lines or size_of(lead) > MOST_WORDS):
         lines, lead = [lead, *lines], ""
     return Block(block.kind, lines, place, lead)
@@ -65,19 +65,22 @@ def _cleaned(block: Block) -> Block:
 
 def _joined(before: Block, block: Block) -> tuple[Block | None, Block]:
     """Moves into `block` what of the block before it is needed to understand it, and gives what is left of both."""
+    if before.kind == block.kind and block.kind in ("list", "code") and not block.lead:
+        before.lines.extend(block.lines)
+        return None, before
     if before.kind not in ("paragraph", "line"):
         return before, block
     text = before.lines[-1]
     if block.kind in ("list", "table", "code"):
         introduces = text.endswith((":", "：")) or (block.kind == "table" and CAPTION.match(text))
         is_short = size_of(text) <= SHORT_LEAD
-        if block.lead or not (introduces or (is_short and block.kind == "list")):
+        if not (introduces or (is_short and block.kind == "list")):
             return before, block
         lead = text if is_short else sentences_of(text)[-1]
-        if size_of(lead) > MOST_WORDS:
+        if size_of(lead + block.lead) > MOST_WORDS:
             return before, block
         rest = [line for line in (*before.lines[:-1], text.removesuffix(lead).rstrip()) if line]
-        return (before._replace(lines=rest) if rest else None), block._replace(lead=lead)
+        return (before._replace(lines=rest) if rest else None), block._replace(lead=f"{lead}\n{block.lead}".rstrip())
     if block.kind in ("paragraph", "line") and _goes_on(before, block):
         return None, before._replace(lines=[*before.lines, *block.lines])
     return before, block

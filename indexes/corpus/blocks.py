@@ -1,12 +1,12 @@
 """The document model that every reader yields: blocks in reading order, each with its place."""
 
-from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Kind = Literal["paragraph", "line", "list", "table", "code", "definition", "sentence"]
 """A line is a fact that stands alone in plain text or JSON Lines. Only folders of format 1 have sentences."""
 
 BULLET, INDENT = "•", "  "
+PICTURES = "pictures or other media"
 
 
 class Place(NamedTuple):
@@ -20,7 +20,7 @@ class Place(NamedTuple):
 
 class Block(NamedTuple):
     kind: Kind
-    lines: Sequence[str]
+    lines: list[str]
     """A paragraph's one line, a list's marked and indented items, a table's rows in words, or lines of code."""
     place: Place = Place()
     lead: str = ""

@@ -4,9 +4,9 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
-from indexes.corpus import html, markdown, office, plain, records, wiki
 from indexes.corpus.blocks import Content, LeftOut
 from indexes.corpus.limits import TooLarge
 from indexes.passages import Passage, passages_of
@@ -14,32 +14,37 @@ from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.files import format_suffix, open_text, require_file
 from reasoned_plumbing.messages import log, some_of
 
-Reader = Callable[[Path], Iterator[Content]]
+# The reader of each suffix, in this package. One is imported only when a file needs it.
+READERS = {
+    **dict.fromkeys(["", ".txt", ".text", ".xml"], "plain.read"),
+    **dict.fromkeys([".md", ".markdown"], "markdown.read"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html.read"),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "records.read"),
+    ".pdf": "pdf.read",
+    ".docx": "word.read",
+    ".odt": "opendocument.read",
+    ".pptx": "slides.read",
+    ".epub": "epub.read",
+}
 
 
-def _read_by_content(path: Path) -> Iterator[Content]:
+def contents_of(path: Path) -> Iterator[Content]:
+    reader = READERS[_suffix(path)]
+    module, function = (_reader_by_content(path) if reader == "plain.read" else reader).split(".")
+    return getattr(import_module(f"indexes.corpus.{module}"), function)(path)
+
+
+def _reader_by_content(path: Path) -> str:
     """WikiExtractor's files have no suffix, and dumps end in their page range, so the first characters decide."""
     with open_text(path) as text:
         opening = text.read(400).lstrip()
     if opening.startswith("<doc "):
-        return wiki.read_extracted(path)
+        return "wiki.read_extracted"
     if opening.startswith('{"'):
-        return records.read(path)
+        return "records.read"
     if opening.startswith("<") and "<mediawiki" in opening:
-        return wiki.read_dump(path)
-    if opening.lower().startswith(("<?xml", "<!doctype", "<html")):
-        return html.read(path)
-    return plain.read(path)
-
-
-READERS: dict[str, Reader] = {
-    **dict.fromkeys(["", ".txt", ".text", ".xml"], _read_by_content),
-    **dict.fromkeys([".md", ".markdown"], markdown.read),
-    **dict.fromkeys([".html", ".htm", ".xhtml"], html.read),
-    **dict.fromkeys([".jsonl", ".ndjson", ".json"], records.read),
-    ".pdf": office.read_pdf,
-    ".docx": office.read_docx,
-}
+        return "wiki.read_dump"
+    return "html.read" if opening.lower().startswith(("<?xml", "<!doctype", "<html")) else "plain.read"
 
 
 @dataclass(frozen=True)
@@ -51,9 +56,7 @@ class Document:
 
     def passages(self) -> Iterator[Passage | LeftOut]:
         try:
-            yield from passages_of(
-                c.block() if hasattr(c, "block") else c for c in READERS[_suffix(self.path)](self.path)
-            )
+            yield from passages_of(contents_of(self.path))
         except TooLarge as error:
             raise UserError(f"{self.path} has {error}, which is past the limit; split it.") from None
         except RecursionError:

@@ -1,19 +1,25 @@
 """HTML as blocks. Markdown, office documents and wikitext come this way too."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
+from lxml import etree
+
 from indexes.corpus.blocks import BULLET, INDENT, Block, Content, Outline
 from indexes.corpus.limits import MOST_CELLS, TooLarge, whole_text
 from indexes.corpus.plain import blocks_of_lines
-from indexes.corpus.tables import describe_rows, names_columns
+from indexes.corpus.tables import table_block
+from indexes.corpus.visible import HEADINGS, keep_visible
 from indexes.sentences import ends_sentence
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 INLINE = {"a", "abbr", "b", "bdi", "big", "cite", "code", "dfn", "em", "font", "i", "ins", "kbd", "mark", "label"}
 INLINE |= {"o:p", "q", "samp", "small", "span", "strong", "time", "tt", "u", "var", "wbr", "ruby", "rb", "nobr", "data"}
+# As HTML, these would swallow the rest of an XHTML page.
+EMPTY_XML_TAG = re.compile(r"<(title|script|style|textarea|iframe)\b[^<>]*/>")
+LIST_TAGS = {"*": "ul", "#": "ol"}
 LINE_BREAK = "\u2028"
 # People make headings by setting a short line in bold. It ranks below every real heading.
 BOLD_LEVEL, LONGEST_BOLD_HEADING = 7, 80
@@ -24,26 +30,33 @@ def read(path: Path) -> Iterator[Content]:
     return blocks_of_html(whole_text(path))
 
 
-def blocks_of_html(page: str, *titles: str) -> Iterator[Content]:
-    """`titles` are the headings above the whole page."""
-    from lxml import etree
-
-    from indexes.corpus.visible import keep_visible
-
+def blocks_of_html(page: str, within: Outline | None = None, styles: str = "") -> Iterator[Content]:
+    """`within` has the headings above the page, and `styles` the style sheets that it links to."""
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
-    root = etree.fromstring(page.encode(errors="replace"), parser)
+    root = etree.fromstring(EMPTY_XML_TAG.sub(r"<\1></\1>", page).encode(errors="replace"), parser)
     if any("depth" in error.message for error in parser.error_log):
         raise RecursionError  # The parser has dropped the rest of the page.
     if root is not None:
-        yield from keep_visible(root)
-        outline = Outline(*titles)
+        yield from keep_visible(root, styles)
+        outline = within or Outline()
         yield from _flow(root, outline)
-        yield from outline.finish()
+        yield from () if within else outline.finish()
+
+
+def nested_list(lines: Iterable[tuple[str, str]]) -> str:
+    """HTML for lines that have a `*` or a `#` for each list that they are in. A line with none is a paragraph."""
+    pieces, opened = [], ""
+    for marks, line in [*lines, ("", "")]:
+        # Only its last mark says what kind of list a line is in.
+        shared = min(len(opened), len(marks)) - (0 < len(marks) <= len(opened) and opened[len(marks) - 1] != marks[-1])
+        pieces += [f"</li></{LIST_TAGS[mark]}>" for mark in reversed(opened[shared:])]
+        pieces += [f"<{LIST_TAGS[mark]}><li>" for mark in marks[shared:]] or ["</li><li>" if marks else ""]
+        pieces.append(line if marks else f"<div>{line}</div>")
+        opened = opened[:shared] + marks[shared:]
+    return "".join(pieces)
 
 
 def _flow(container: Any, outline: Outline) -> Iterator[Block]:
-    from lxml import etree
-
     pending: list[str] = []
     walk = etree.iterwalk(container, events=("start", "end"))
     for event, element in walk:
@@ -148,8 +161,7 @@ def _table(table: Any, outline: Outline) -> list[Block] | None:
         ]
         for row in grid
     ]
-    lines = describe_rows(cells, header_rows or int(names_columns(cells)))
-    return [Block("table", lines, outline.place(), " ".join(filter(None, caption)))]
+    return [table_block(cells, header_rows, " ".join(filter(None, caption)), outline.place())]
 
 
 def _grid(rows: list[list[Any]]) -> list[list[Any]]:

@@ -11,7 +11,7 @@ from indexes.corpus.blocks import BULLET, Block, Kind, Outline, Place
 from indexes.sentences import CJK, ends_sentence
 from reasoned_plumbing.files import text_lines
 
-LIST_MARK = re.compile(r"(?:([-*+•◦▪‣–●○■])|\(?\d{1,3}[.)]|\(?[a-z]\))\s+")
+LIST_MARK = re.compile(r"(?:([-*+•◦▪‣–●○■·\x7f\uf0a7\uf0b7\uf0d8\uf0fc])|\(?\d{1,3}[.)]|\(?[a-z]\))\s+")
 UNDERLINE = re.compile(r"={3,}|-{3,}")
 MARKED_HEADING = re.compile(r"(#{1,6}) +(.+)")
 MOST_WORDS_IN_TITLE, TITLE_LEVEL = 6, 7

@@ -6,26 +6,30 @@ from typing import Any
 
 from lxml import etree
 
-from indexes.corpus.blocks import LeftOut
-from indexes.corpus.scripts import lowered, raised
+from indexes.corpus.blocks import PICTURES, LeftOut
+from indexes.corpus.formulas import mathml_text
+from indexes.corpus.scripts import from_symbol_font, lowered, raised
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 UNSEEN = {"head", "script", "style", "template", "noscript", "del", "s", "strike", "rp", "rt", "datalist"}
-FURNITURE = {"nav", "button", "select", "navigation", "banner", "contentinfo", "search"}
+FURNITURE = {"nav", "button", "select", "navigation", "banner", "contentinfo", "search", "doc-pagebreak"}
 MEDIA = {"img", "svg", "video", "audio", "iframe", "object", "embed", "canvas"}
 HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through|mso-hide\s*:\s*all", re.IGNORECASE)
 SHIFTING = re.compile(r"vertical-align\s*:\s*(sup|sub)", re.IGNORECASE)
+SYMBOL_FONT = re.compile(r"""(?<![\w-])font-family\s*:\s*["']?Symbol\b""")
 # Rules under @media hold for some screens only.
 AT_RULE_OR_COMMENT = re.compile(r"/\*.*?\*/|@[^{};]*\{(?:[^{}]*\{[^{}]*\})*[^{}]*\}", re.DOTALL)
 SIMPLE_SELECTOR = re.compile(r"\w*[.#][\w-]+")
 NOTE_MARK = re.compile(r"\[?(?:\d{1,3}|[a-z]|[*†‡§]+|note \d+)(?::\d+)?\]?")
 LINK_SIGNS = {"¶", "#", "↩", "↩︎", "↑", "^", "edit"}
 UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-PICTURES = "pictures or other media"
 
 
-def keep_visible(root: Any) -> list[LeftOut]:
-    styles, left_out = _style_rules(root), Counter[str]()
+def keep_visible(root: Any, linked_styles: str) -> list[LeftOut]:
+    styles, left_out = (
+        _style_rules([linked_styles, *(sheet.text or "" for sheet in root.iter("style"))]),
+        Counter[str](),
+    )
     etree.strip_elements(root, etree.Comment, etree.ProcessingInstruction, with_tail=False)
     walk, unwanted = etree.iterwalk(root, events=("start",)), []
     for _, element in walk:
@@ -41,25 +45,27 @@ def keep_visible(root: Any) -> list[LeftOut]:
         elif not _is_link_sign(element):
             if (shift := SHIFTING.search(style)) and element.tag == "span":
                 element.tag = shift[1].lower()
+            if element.text and (element.get("face") == "Symbol" or SYMBOL_FONT.search(style)):
+                element.text = from_symbol_font(UNSTORABLE.sub("", element.text), letters=True)
             continue
         unwanted.append(element)
         walk.skip_subtree()
     for element in unwanted:
         _replace(element, "")
     _place_footnotes(root)
-    for element in list(root.iter("math")):
-        _replace(element, _formula(element))
+    for element in list(root.iter("math", "m:math", "mml:math")):
+        _replace(element, mathml_text(element))
     for element in reversed(list(root.iter("sup", "sub"))):
         write = raised if element.tag == "sup" else lowered
         _replace(element, write("".join(element.itertext()), _text_before(element)))
     return [LeftOut(*counted) for counted in left_out.items()]
 
 
-def _style_rules(root: Any) -> dict[str, str]:
-    """The page's own rules for single classes and ids."""
+def _style_rules(sheets: list[str]) -> dict[str, str]:
+    """The rules for single classes and ids."""
     rules: dict[str, str] = {}
-    for sheet in root.iter("style"):
-        for rule in AT_RULE_OR_COMMENT.sub("", sheet.text or "").split("}"):
+    for sheet in sheets:
+        for rule in AT_RULE_OR_COMMENT.sub("", sheet).split("}"):
             selectors, _, declarations = rule.partition("{")
             for selector in filter(SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(","))):
                 rules[selector] = f"{rules.get(selector, '')};{declarations}"
@@ -100,44 +106,12 @@ def _place_footnotes(root: Any) -> None:
                 note.tag = "div"
                 waiting.append(note)
             _replace(element, "")
+    root.extend(waiting)
 
 
 def _is_note_mark(link: Any) -> bool:
     is_raised = link.find("sup") is not None or link.getparent().tag == "sup" or "noteref" in str(link.attrib)
     return is_raised and "#" in link.get("href", "") and bool(NOTE_MARK.fullmatch("".join(link.itertext()).strip()))
-
-
-def _formula(element: Any) -> str:
-    """MathML on one line: `(a + b)/2`."""
-    parts = [_formula(child) for child in element if not child.tag.startswith("annotation")]
-    terms = [part if re.fullmatch(r"[-−]?[\w.]+|.|\([^()]*\)", part) else f"({part.strip()})" for part in parts]
-    text = (element.text or "").strip()
-    match element.tag, len(parts):
-        case "mo", _:
-            return f" {text} " if text in set("=<>≤≥≈≠→⇌×") else text.strip("\u2061\u2062\u2063")
-        case "mtext" | "mspace", _:
-            return element.text or " "
-        case "mfrac", 2:
-            return "/".join(terms)
-        case "msup", 2:
-            return terms[0] + raised(parts[1], "")
-        case "msub", 2:
-            return parts[0] + lowered(parts[1], parts[0])
-        case "msubsup" | "munderover", 3:
-            return f"{parts[0]}_{terms[1]}^{terms[2]} "
-        case "munder", 2:
-            return f"{parts[0]}_{terms[1]} "
-        case "msqrt", _:
-            return f"√({''.join(parts)})"
-        case "mroot", 2:
-            return f"{terms[0]}^(1/{terms[1]})"
-        case "mfenced", _:
-            return element.get("open", "(") + ", ".join(parts) + element.get("close", ")")
-        case "mtable" | "mtr", _:
-            return ("; " if element.tag == "mtable" else " ").join(parts)
-    # Two fractions side by side are a product, and must not run together.
-    spaced = (f" {p} " if c.tag == "mfrac" and len(parts) > 1 else p for c, p in zip(element, parts, strict=False))
-    return text + "".join(spaced)
 
 
 def _text_before(element: Any) -> str:

@@ -4,58 +4,52 @@ import html
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
-from xml.etree.ElementTree import ParseError
 
-from indexes.corpus.blocks import Block, Place
+from lxml import etree
+
+from indexes.corpus.blocks import Block, Content, LeftOut, Outline, Place
+from indexes.corpus.html import blocks_of_html
+from indexes.corpus.wikitext import Article
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.files import numbered_lines, open_bytes
 
 DOC_TITLE = re.compile(r'<doc .*?title="(.*)"')
-HEADING = re.compile(r"(=+)(.*)\1")
-# gensim keeps the cells of tables and the captions of pictures, as scraps in the middle of the prose.
-TABLE = re.compile(r"^\{\|.*?^\|\}", re.DOTALL | re.MULTILINE)
-PICTURE = re.compile(r"^\[\[(?:File|Image):.*\]\]$", re.IGNORECASE | re.MULTILINE)
-EMPHASIS_OR_EMPTIED_BRACKETS = re.compile(r"'{2,}| \([\s,;]*\)")
-BACK_MATTER = {"references", "external links", "further reading", "see also", "notes", "bibliography"}
 
 
-class Paragraph(NamedTuple):
-    text: str
-    place: str
-
-    def block(self) -> Block:
-        page = self.place.removeprefix("page ")
-        return Block(
-            "paragraph", [self.text], Place(page=page) if page != self.place else Place((page,) if page else ())
-        )
-
-
-def read_extracted(path: Path) -> Iterator[Paragraph]:
+def read_extracted(path: Path) -> Iterator[Block]:
     title = ""
     for _, line in numbered_lines(path):
         if opening := DOC_TITLE.match(line):
             title = html.unescape(opening[1])
         elif (text := html.unescape(line).strip()) not in ("</doc>", title):
-            yield Paragraph(text, title)
+            yield Block("paragraph", [text], Place((title,)))
 
 
-def read_dump(path: Path) -> Iterator[Paragraph]:
-    from gensim.corpora.wikicorpus import extract_pages, filter_wiki
+def read_dump(path: Path) -> Iterator[Content]:
+    for title, markup in _pages(path):
+        if not markup or markup.lstrip().lower().startswith(("#redirect", "#重定向")):
+            continue
+        article = Article(markup)
+        yield from (LeftOut(*counted) for counted in article.left_out.items() if counted[1])
+        for content in blocks_of_html(article.html, Outline(title)):
+            if isinstance(content, Block) and len(headings := content.place.headings) > 1:
+                content = content._replace(place=Place(headings, anchor=f"{title}: {headings[-1]}"))
+            yield content
 
+
+def _pages(path: Path) -> Iterator[tuple[str, str]]:
+    """The title and the latest text of each article."""
     with open_bytes(path) as stream:
         try:
-            for title, markup, _ in extract_pages(stream, filter_namespaces=("0",)):
-                if markup and not markup.lstrip().lower().startswith("#redirect"):
-                    yield from _article(title, filter_wiki(PICTURE.sub("", TABLE.sub("", markup))))
-        except (AttributeError, ParseError, ValueError) as error:
-            raise UserError(f"{path} is not a whole MediaWiki dump ({error}); download it again.") from error
-
-
-def _article(title: str, text: str) -> Iterator[Paragraph]:
-    section = ""
-    for line in EMPHASIS_OR_EMPTIED_BRACKETS.sub("", text).splitlines():
-        if heading := HEADING.fullmatch(line.strip()):
-            section = heading[2].strip("= ")
-        elif section.lower() not in BACK_MATTER and not line.startswith(("Category:", "|", "!")):
-            yield Paragraph(line.lstrip("*#:; "), f"{title}: {section}" if section else title)
+            markup = ""
+            for _, element in etree.iterparse(stream, tag=("{*}page", "{*}revision"), resolve_entities=False):
+                if element.tag.endswith("revision"):
+                    markup = element.findtext("{*}text") or ""
+                else:
+                    if element.findtext("{*}ns", "0") == "0":
+                        yield element.findtext("{*}title", ""), markup
+                    markup = ""
+                    del element.getparent()[: element.getparent().index(element)]
+                element.clear()
+        except etree.XMLSyntaxError as error:
+            raise UserError(f"{path} is not a whole MediaWiki dump ({error.msg}); download it again.") from error
