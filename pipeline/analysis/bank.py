@@ -21,6 +21,7 @@ LEAST_COVERAGE = 0.5
 # The key's probability when the reader is shown no text.
 GUESSED_PROBABILITY = 0.95
 
+LONGEST_NAMED_OPTION = 60
 CLOSED_BOOK = "reader:memory"
 # The findings, the most urgent first.
 NAMES = ("key disputed", "ambiguous", "not covered", "guessable")
@@ -66,13 +67,16 @@ def examine(record: Record) -> Findings:
     twins = _twins(record["question"]["options"])
     also_right = [] if suggested else _right_together(record)
     guessable = len(keys) == 1 and _closed_book_probability(record, keys[0]) >= GUESSED_PROBABILITY
-    reasons = [
-        suggested and _dispute(record, suggested),
-        twins and f"Options {_listed(twins)} are the same.",
-        also_right and f"The text supports more than one option: {_listed(also_right)}.",
-        not_covered and "Nothing in the text deals with this question.",
-        guessable and "A model picks the key without being shown the text.",
-    ]
+    if suggested:
+        reason = _dispute(record, suggested)
+    elif twins:
+        reason = f"Options {_listed(twins)} are the same."
+    elif also_right:
+        reason = f"The text supports more than one option: {_named(record, also_right)}."
+    elif not_covered:
+        reason = "Nothing in the text deals with this question."
+    else:
+        reason = "A model picks the key without being shown the text." if guessable else ""
     return Findings(
         doubt=round(max(probabilities.values()) - max(map(probabilities.__getitem__, keys)), 6) if keys else 0.0,
         disputed=bool(suggested),
@@ -81,7 +85,7 @@ def examine(record: Record) -> Findings:
         guessable=guessable and not suggested,
         rivals=[label for label in suggested or twins or also_right if label not in keys],
         suggested=suggested,
-        reason=next((reason for reason in reasons if isinstance(reason, str)), ""),
+        reason=reason,
     )
 
 
@@ -167,13 +171,21 @@ def _dispute(record: Record, suggested: list[str]) -> str:
     keys, verdicts = keys_of(record), record.get("verdicts") or {}
     if isinstance(record["key"], list):
         return f"By the text the right options are {_listed(suggested)}, but the key is {_listed(keys)}."
+    rival, key = _named(record, suggested), _named(record, keys)
     if record.get("decided_by"):
-        return f"The text proves {suggested[0]}, but the key is {keys[0]}."
+        return f"The text proves {rival}, but the key is {key}."
     if not verdicts:
-        return f"The likeliest answer is {suggested[0]}, but the key is {keys[0]}."
+        return f"The likeliest answer is {rival}, but the key is {key}."
     if verdicts.get(keys[0]) == "contradicted":
-        return f"The text supports {suggested[0]}, and contradicts the key, {keys[0]}."
-    return f"The text supports {suggested[0]}, but the key is {keys[0]}."
+        return f"The text supports {rival}, and contradicts the key, {key}."
+    verb = "supports" if verdicts.get(suggested[0]) == "supported" else "points to"
+    return f"The text {verb} {rival}, but the key is {key}."
+
+
+def _named(record: Record, labels: list[str]) -> str:
+    """Such as "A (iron) and B (ice)". A long option goes by its label alone."""
+    texts = {label: record["question"]["options"][label].removesuffix(".") for label in labels}
+    return _listed([f"{k} ({text})" if 0 < len(text) <= LONGEST_NAMED_OPTION else k for k, text in texts.items()])
 
 
 def _listed(labels: list[str]) -> str:

@@ -76,7 +76,7 @@ def test_it_opens_on_what_to_fix_and_nothing_is_cut_off(page):
     expect(page.locator("h1")).to_have_text("Midterm 2")
     expect(page.get_by_text("Accuracy by solver")).to_be_hidden()
     reason = page.locator(".reason").first
-    expect(reason).to_have_text("The text supports B, but the key is A.")
+    expect(reason).to_have_text("The text supports B (ice), but the key is A (iron).")
     expect(reason).to_be_in_viewport()
     expect(page.locator(".quote").first).to_have_text("“ice floats.” book.pdf › Water › Ice, page 74")
     page.get_by_text("Which café floats?").click()
