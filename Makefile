@@ -4,7 +4,7 @@ VENV = .venv
 RUN = $(VENV)/bin/python
 INSTALL = $(RUN) -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: answer test lint knowledge constraints
+.PHONY: answer test lint knowledge gpu-check constraints
 
 answer: $(VENV)/.product
 	@$(RUN) -m pipeline.answer examples/questions.jsonl
@@ -23,6 +23,9 @@ knowledge: $(VENV)/.product
 		--vectors $(DATA)/vectors/glove.6B.100d.subset.txt.xz
 	$(RUN) -m pipeline.train $(DATA)/questions/arc/*-Train.jsonl --knowledge build/knowledge --no-fusion
 
+gpu-check: $(VENV)/.tools
+	$(RUN) -m benchmarks.gpu $(firstword $(wildcard $(DATA)/questions/arc/ARC-Easy-Dev.jsonl) examples/questions.jsonl)
+
 # Pins the newest versions that go together, and torch as it is. Run it after changing the dependencies.
 constraints:
 	$(PYTHON) -m venv --clear build/pins
@@ -30,10 +33,7 @@ constraints:
 	build/pins/bin/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' | grep -Ev '^(nvidia|cuda|triton)' > constraints.txt
 
 $(VENV)/.product: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed; set PYTHON.")'
-	@echo "Installing into $(VENV), which takes a few minutes." >&2
-	@$(PYTHON) -m venv $(VENV)
-	@$(INSTALL) -e . >&2
+	@$(PYTHON) scripts/install.py $(VENV) >&2
 	@touch $@
 
 $(VENV)/.tools: $(VENV)/.product

@@ -10,18 +10,23 @@ from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.forks import refuse_fork
+from reasoned_plumbing.hardware import cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Much of a chunk's work holds the interpreter lock, so a large node gets several workers. The number is not tuned.
 MOST_CORES_PER_WORKER = 4
+# Ray Data's own default is to repeat for ever a chunk that kills every worker.
+RETRIES = 2
 
 
 def map_on(
     address: str | None, function: Callable[[Item], Result], items: Iterable[Item], device: str
 ) -> Iterator[Result]:
     """The results in the items' order; with no address, from this process. Ray repeats the work of a lost worker."""
+    refuse_fork()
     if address is None:
         return map(function, items)
     if not find_spec("ray"):
@@ -46,7 +51,7 @@ def _map_on_ray(
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (ConnectionError, ValueError, RuntimeError) as error:
             raise UserError(f"no Ray cluster answers at {address}; start one with ray start --head.") from error
-    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order, context.enable_progress_bars = True, False
     count, needs = _workers([node["Resources"] for node in ray.nodes() if node["Alive"]], device)
@@ -54,28 +59,37 @@ def _map_on_ray(
         _Worker,
         fn_constructor_args=[function],
         compute=ray.data.ActorPoolStrategy(size=min(count, len(rows))),
+        max_task_retries=RETRIES,
         **needs,
     )
-    for batch in dataset.iter_batches(batch_size=None, prefetch_batches=0):
-        for result in map(pickle.loads, batch["result"]):
-            if isinstance(result, UserError):
-                raise result
-            yield result
+    try:
+        for batch in dataset.iter_batches(batch_size=None, prefetch_batches=0):
+            for result in map(pickle.loads, batch["result"]):
+                if isinstance(result, UserError):
+                    raise result
+                yield result
+    except (ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError) as error:
+        raise UserError(
+            f"a Ray worker died {RETRIES + 1} times on the same work; give the nodes more memory, or see Ray's logs."
+        ) from error
 
 
 def _workers(nodes: list[dict[str, float]], device: str) -> tuple[int, dict[str, Any]]:
     """How many workers fill the cluster, and what each reserves."""
     if device != "cpu" and (gpus := int(sum(node.get("GPU", 0) for node in nodes))):
-        return gpus, {"num_gpus": 1}
-    if not (cores := [int(node["CPU"]) for node in nodes if node.get("CPU", 0) >= 1]):
+        share = min(int(node.get("CPU", 0) // node["GPU"]) for node in nodes if node.get("GPU"))
+        return gpus, {"num_gpus": 1, "num_cpus": share}
+    if not (counts := [int(node["CPU"]) for node in nodes if node.get("CPU", 0) >= 1]):
         raise UserError("the Ray cluster has no processors for work; add a worker node.")
-    each = min(*cores, MOST_CORES_PER_WORKER)
-    return sum(count // each for count in cores), {"num_cpus": each}
+    each = min(*counts, MOST_CORES_PER_WORKER)
+    return sum(count // each for count in counts), {"num_cpus": each}
 
 
 class _Worker:
     def __init__(self, function: Callable[[Any], Any]) -> None:
         self._function = function
+        # The tokenizers' threads, which unlike the others do not follow OMP_NUM_THREADS.
+        os.environ.setdefault("RAYON_NUM_THREADS", str(cores()))
 
     def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
         try:

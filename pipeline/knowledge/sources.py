@@ -1,14 +1,18 @@
 """Public sources by name: downloaded from their publishers on request, and kept in the user's cache."""
 
-import logging
+import bz2
+import gzip
 import os
 import shutil
+import zlib
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
-from zipfile import BadZipFile
+from typing import Literal
+from zipfile import BadZipFile, is_zipfile
 
+from reasoned_plumbing.downloads import download
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.folders import cache_folder
 from reasoned_plumbing.messages import log
@@ -54,8 +58,6 @@ SOURCES = {
 
 def fetch_source(name: str) -> Path:
     """The downloaded file, or the folder that a zip archive was unpacked into."""
-    import pooch
-
     if name not in SOURCES:
         raise UserError(f"there is no source {name!r}; choose from {', '.join(SOURCES)}.")
     source, mirror = SOURCES[name], os.environ.get(MIRROR_VARIABLE)
@@ -63,18 +65,8 @@ def fetch_source(name: str) -> Path:
     url = f"{mirror.rstrip('/')}/{path.name}" if mirror else source.url
     log.info("%s: %s. Licence: %s.", name, "already downloaded" if path.exists() else f"from {url}", source.licence)
 
-    def download(address: str, scratch: str, owner: Any) -> None:
-        pooch.HTTPDownloader(progressbar=log.isEnabledFor(logging.INFO), chunk_size=1 << 20)(address, scratch, owner)
-        # The publishers give no checksums, and a proxy or a portal sends its own page with the status of success.
-        with Path(scratch).open("rb") as stream:
-            if not stream.read(4).startswith(SIGNATURES[path.suffix]):
-                raise UserError(f"{url} sent something other than a {path.suffix} file; open it in a browser to see.")
-
-    pooch.get_logger().setLevel(logging.ERROR)
-    try:
-        pooch.retrieve(url, None, path.name, path.parent, downloader=download)
-    except OSError as error:
-        raise UserError(f"{name} could not be downloaded from {url} ({type(error).__name__}); try again.") from error
+    if not path.exists():
+        download(url, path, partial(_check_archive, url, path.suffix))
     return _unpacked(path) if path.suffix == ".zip" else path
 
 
@@ -86,6 +78,24 @@ def source_file(name: str) -> Path:
     if found := next((file for file in path.rglob(member) if "__MACOSX" not in file.parts), None):
         return found
     raise UserError(f"{path} has no {member}; delete the folder and its archive, and try again.")
+
+
+def _check_archive(url: str, suffix: str, path: Path, has_length: bool) -> None:
+    """The publishers give no checksums, and a proxy or a portal sends its own page with the status of success."""
+    with path.open("rb") as stream:
+        if not stream.read(4).startswith(SIGNATURES[suffix]):
+            raise UserError(f"{url} sent something other than a {suffix} file; open it in a browser to see.")
+    if not (is_zipfile(path) if suffix == ".zip" else has_length or _decompresses(path, suffix)):
+        raise UserError(f"{url} sent a file that is cut short; try again.")
+
+
+def _decompresses(path: Path, suffix: str) -> bool:
+    try:
+        with gzip.open(path) if suffix == ".gz" else bz2.open(path) as stream:
+            stream.seek(0, os.SEEK_END)
+    except (EOFError, OSError, zlib.error):
+        return False
+    return True
 
 
 def _unpacked(archive: Path) -> Path:

@@ -85,7 +85,12 @@ def test_nothing_is_lost_when_a_worker_is_killed(address, tmp_path):
         next(results)
 
 
+def test_work_that_kills_every_worker_is_given_up(address):
+    with pytest.raises(UserError, match="died 3 times"):
+        list(map_on(address, lambda _: os.kill(os.getpid(), signal.SIGKILL), [0], "cpu"))
+
+
 def test_workers_fill_the_cluster():
     nodes = [{"memory": 1}, {"CPU": 16, "GPU": 2}, {"CPU": 6}]
-    assert _workers(nodes, "auto") == (2, {"num_gpus": 1})
+    assert _workers(nodes, "auto") == (2, {"num_gpus": 1, "num_cpus": 8})
     assert _workers(nodes, "cpu") == (5, {"num_cpus": 4})

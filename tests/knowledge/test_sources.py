@@ -20,9 +20,12 @@ DUMP = bz2.compress(
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        status, body, length = self.server.replies.pop(0)
+        status, body, headers = self.server.replies.pop(0)
+        self.server.replies.requests.append(self.headers)
         self.send_response(status)
-        self.send_header("Content-Length", str(length or len(body)))
+        for name, value in ({"Content-Length": len(body)} | (headers or {})).items():
+            if value is not None:
+                self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
 
@@ -30,11 +33,16 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+class Replies(list):
+    def __init__(self):
+        self.requests = []
+
+
 @pytest.fixture
 def replies(monkeypatch, tmp_path):
-    """What a local mirror answers to each request in turn: status, body, and the length that it claims."""
+    """What a local mirror answers to each request in turn: status, body, and further headers."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.replies = []
+    server.replies = Replies()
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.setenv(MIRROR_VARIABLE, f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -53,14 +61,38 @@ def zipped(files):
 
 
 @pytest.mark.parametrize(
-    "failure", [(200, DUMP[:40], len(DUMP)), (404, b"Not found", None), (200, b"<html>Please sign in</html>", None)]
+    ("failure", "cause"),
+    [
+        ((200, DUMP[:40], {"Content-Length": len(DUMP)}), "broke off"),
+        ((200, DUMP[:40], {"Content-Length": None}), "cut short"),
+        ((403, b"No", None), "HTTP 403 Forbidden"),
+        ((200, b"<html>Please sign in</html>", None), "something other than"),
+    ],
 )
-def test_a_failed_download_is_named_and_never_cached(replies, failure):
+def test_a_failed_download_is_named_and_never_cached(replies, failure, cause):
     replies += [failure, (200, DUMP, None)]
-    with pytest.raises(UserError, match="simplewiki"):
+    with pytest.raises(UserError, match=f"simplewiki.*{cause}"):
         fetch_source("simplewiki")
     for _ in range(2):
         assert fetch_source("simplewiki").read_bytes() == DUMP
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        [(206, DUMP[40:], {"Content-Range": f"bytes 40-{len(DUMP) - 1}/{len(DUMP)}"})],
+        [(200, DUMP, {"Content-Length": None})],
+        [(416, b"", None), (200, DUMP, None)],
+    ],
+    ids=["same file", "new file", "no such range"],
+)
+def test_a_cut_download_goes_on(replies, second):
+    replies += [(200, DUMP[:40], {"Content-Length": len(DUMP), "ETag": '"v1"'}), *second]
+    with pytest.raises(UserError, match="run it again to go on"):
+        fetch_source("simplewiki")
+    assert fetch_source("simplewiki").read_bytes() == DUMP
+    assert (replies.requests[1]["Range"], replies.requests[1]["If-Range"]) == ("bytes=40-", '"v1"')
+    assert all(request["User-Agent"].startswith("reasoned-answers (") for request in replies.requests)
 
 
 def test_an_archive_is_unpacked_and_its_licence_shown(replies, run):
