@@ -15,7 +15,7 @@ from indexes.store import Hit, PassageStore
 from reasoned_plumbing.arrays import load_array
 from reasoned_plumbing.devices import gpu_for
 from reasoned_plumbing.files import reserve_space
-from reasoned_plumbing.hardware import cores
+from reasoned_plumbing.hardware import CAN_LOAD_FAISS, cores
 from reasoned_plumbing.int8.product import fastest_product
 from reasoned_plumbing.int8.quantise import quantise
 from reasoned_plumbing.jit import kernel
@@ -48,7 +48,7 @@ class DenseIndex:
 
     @cached_property
     def _shortlist(self) -> "Shortlist | None":
-        if self._on_gpu or not (shards := sorted(self._folder.glob("shortlist*.faiss"))):
+        if self._on_gpu or not CAN_LOAD_FAISS or not (shards := sorted(self._folder.glob("shortlist*.faiss"))):
             return None
         from indexes.approximate import Shortlist
 
@@ -153,7 +153,7 @@ def write_dense(folder: Path, store: PassageStore, embed: Embed, width: int, ear
             checkpoint(rows, *quantise(vectors))
             bar.update(len(rows))
     scales.flush()
-    if len(store) > MOST_FOR_EXACT_SEARCH:
+    if len(store) > MOST_FOR_EXACT_SEARCH and CAN_LOAD_FAISS:
         from indexes.approximate import write_shortlist
 
         write_shortlist(folder, codes, scales)

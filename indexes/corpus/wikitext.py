@@ -42,7 +42,17 @@ SHOWS_FIRST = {
     "code",
 }
 SHOWS_FIRST |= {"quote", "blockquote", "nihongo", "vanchor", "flag", "flagcountry", "sc", "smallcaps", "ill", "zh"}
-SIGNS = {"ndash": "–", "mdash": "—", "snd": " – ", "spaced ndash": " – ", "nbsp": " ", "·": " · ", "=": "=", "!": "|"}
+SIGNS = {
+    "ndash": "–",
+    "mdash": "—",
+    "emdash": "—",
+    "snd": " – ",
+    "spaced ndash": " – ",
+    "nbsp": " ",
+    "·": " · ",
+    "=": "=",
+    "!": "|",
+}
 SIGNS |= {"'": "’", "'s": "’s", "pi": "π", "co2": "CO2", "h2o": "H2O", "pipe": "|", "circa": "c. ", "c.": "c. "}
 UNITS = {"C": "°C", "F": "°F", "km2": "km^2", "m2": "m^2", "m3": "m^3", "cm3": "cm^3", "km3": "km^3", "sqmi": "sq mi"}
 RANGES = {"to", "-", "–", "and", "or", "by", "x", "×", "+/-", "to(-)", "and(-)"}

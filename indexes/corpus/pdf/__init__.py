@@ -10,8 +10,9 @@ from pypdfium2 import PdfDocument, PdfiumError
 from indexes.corpus.blocks import PICTURES, Content, LeftOut
 from indexes.corpus.limits import MB, MOST_MARKUP, MOST_PAGES, TooLarge, whole_bytes
 from indexes.corpus.pdf.furniture import remove_furniture
-from indexes.corpus.pdf.glyphs import Page, read_page
+from indexes.corpus.pdf.glyphs import read_page
 from indexes.corpus.pdf.layout import in_order
+from indexes.corpus.pdf.page import Page
 from indexes.corpus.pdf.paragraphs import blocks_of, paragraphs_of
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.messages import log, some_of

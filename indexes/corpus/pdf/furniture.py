@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from indexes.corpus.pdf.glyphs import Page, Run
-from indexes.corpus.pdf.layout import Row, rows_of
+from indexes.corpus.pdf.page import Page, Row, Run, rows_of
 from indexes.sentences import ends_sentence
 
 EDGE_ROWS, NEAR_PAGES = 3, 2

@@ -1,12 +1,13 @@
 """Tells a hyphen that a line's end made from one that belongs to the word."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from indexes.sentences import CJK
 
 WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-BROKEN = re.compile(r"([^\W\d_]*)[-‐]$")
+BROKEN = re.compile(r"(-?[^\W\d_]*)[-‐]$")
 TIGHT = re.compile(rf"(?:\S[-‐–—/]|[{CJK}，、。；：）])$")
 # They are words too, and seldom the first half of a compound.
 PREFIXES = {
@@ -27,11 +28,12 @@ PREFIXES = {
     "an",
 }
 PREFIXES |= {"hyper", "hypo", "trans", "over", "under", "super", "mono", "poly", "auto", "para", "meta", "per", "dis"}
+OFTEN = 5
 
 
 class Joiner:
     def __init__(self, lines: Iterable[str]) -> None:
-        self._words = {word for line in lines for word in WORD.findall(line.lower())}
+        self._words = Counter(word for line in lines for word in WORD.findall(line.lower()))
 
     def join(self, before: str, line: str) -> str:
         if not TIGHT.search(before[-2:]):
@@ -45,10 +47,14 @@ class Joiner:
         """The document's own spelling decides, and else a dictionary."""
         from lemminflect import getAllLemmas
 
+        if start.startswith("-"):
+            return False  # Typesetters break a compound only at its hyphens.
         whole, compound = (start + rest).lower(), f"{start}-{rest}".lower()
         if len(start) > 1 and (whole in self._words or compound in self._words):
             return compound not in self._words
         if len(start) < 2 or start.isupper() or not rest[0].islower():
             return False
         halves = [start.lower(), rest.partition("-")[0]]
-        return bool(getAllLemmas(whole)) or halves[0] in PREFIXES or not all(map(getAllLemmas, halves))
+        # A word that the dictionary lacks may be the document's own.
+        are_words = all(getAllLemmas(half) or self._words[half] > OFTEN for half in halves)
+        return bool(getAllLemmas(whole)) or halves[0] in PREFIXES or not are_words

@@ -6,17 +6,19 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from indexes.corpus.pdf.glyphs import Page, Run
+from indexes.corpus.pdf.grids import with_grids
+from indexes.corpus.pdf.page import Page, Row, Run, Table, rows_of
 from indexes.corpus.plain import LIST_MARK
 from indexes.passages import size_of
 from indexes.sentences import ends_sentence
 
-Row = list[Run]
 Gap = tuple[float, float]
 
 # In ems.
-SAME_ROW, NARROWEST_GUTTER, MARK_REACH, ROW_SPACING = 0.35, 0.25, 4, 3
+NARROWEST_GUTTER, MARK_REACH, ROW_SPACING = 0.25, 4, 3
 LEAST_WORDS_IN_COLUMN, MOST_COLUMNS = 4, 8
+# In lines. Where both sides have as many, each of several words, they are not taken for a table without rules.
+LONG_COLUMN = 20
 
 
 class Line(NamedTuple):
@@ -25,23 +27,8 @@ class Line(NamedTuple):
     """The right edge of its column."""
 
 
-class Table(NamedTuple):
-    rows: list[list[str]]
-    is_headed: bool
-
-
-def rows_of(runs: Sequence[Run]) -> list[Row]:
-    rows: list[Row] = []
-    for run in sorted(runs, key=lambda run: run.baseline):
-        if rows and run.baseline - rows[-1][0].baseline <= SAME_ROW * run.size:
-            rows[-1].append(run)
-        else:
-            rows.append([run])
-    return [sorted(row, key=lambda run: run.left) for row in rows]
-
-
 def in_order(page: Page) -> Iterator[Line | Table]:
-    return _region([run for row in rows_of(page.runs) for run in _with_marks(row)], page, MOST_COLUMNS)
+    return _region([run for row in rows_of(with_grids(page)) for run in _with_marks(row)], page, MOST_COLUMNS)
 
 
 def _with_marks(row: Row) -> Row:
@@ -49,7 +36,12 @@ def _with_marks(row: Row) -> Row:
     joined: Row = []
     for run in row:
         mark = joined[-1] if joined else None
-        if mark and LIST_MARK.fullmatch(f"{mark.text} ") and run.left - mark.right < MARK_REACH * run.size:
+        if (
+            mark
+            and not run.table
+            and LIST_MARK.fullmatch(f"{mark.text} ")
+            and run.left - mark.right < MARK_REACH * run.size
+        ):
             run = replace(run, text=f"{joined.pop().text} {run.text}", left=mark.left)
         joined.append(run)
     return joined
@@ -64,6 +56,9 @@ def _region(runs: list[Run], page: Page, depth: int) -> Iterator[Line | Table]:
         if gutter and _is_running_text(divided, gutter, page):
             yield from _region([run for run in divided if run.left < gutter[0]], page, depth - 1)
             yield from _region([run for run in divided if run.left > gutter[0]], page, depth - 1)
+        elif any(run.table for run in rows[start]):
+            yield from (run.table or Line(run, margin) for run in rows[start])
+            end = start + 1
         elif (count := _table_length(rows, start, page)) > 1:
             end = start + count
             yield _table(rows[start:end], page)
@@ -110,18 +105,17 @@ def _is_running_text(runs: list[Run], gutter: Gap, page: Page) -> bool:
     if min(map(len, sides)) < 2:
         return False
     top, bottom = runs[0].baseline, runs[-1].baseline
-    inner = [rule for rule in page.across if top < rule.top < bottom]
-    has_grid = any(gutter[0] - 3 * runs[0].size < rule.left < gutter[1] for rule in page.down)
-    if sum(rule.left < gutter[0] < rule.right or has_grid for rule in inner) > len(runs) / 20:
+    crossing = [rule for rule in page.across if top < rule.top < bottom and rule.left < gutter[0] < rule.right]
+    if len(crossing) > len(runs) / 20:
         return False
     words = [median(size_of(run.text) for run in side) for side in sides]
     if min(words) < LEAST_WORDS_IN_COLUMN:
         # A table's cells start on the same lines.
         heights = {round(run.baseline) for run in sides[1]}
-        return (
-            max(words) >= LEAST_WORDS_IN_COLUMN
-            and sum(round(run.baseline) in heights for run in sides[0]) < min(map(len, sides)) / 2
-        )
+        level = sum(round(run.baseline) in heights for run in sides[0])
+        return max(words) >= LEAST_WORDS_IN_COLUMN and level < min(map(len, sides)) / 2
+    if min(map(len, sides)) >= LONG_COLUMN:
+        return True
     return all(_wraps(side) or sum(ends_sentence(run.text) for run in side) > len(side) / 2 for side in sides)
 
 
@@ -134,13 +128,13 @@ def _wraps(runs: list[Run]) -> bool:
 
 def _table_length(rows: list[Row], start: int, page: Page) -> int:
     """The rows from here whose cells line up. A lone cell belongs if it is the rest of one above it."""
-    if len(rows[start]) < 2:
+    if len(rows[start]) < 2 or all(run.is_code for run in rows[start]):
         return 0
     cells, end, full_rows = list(rows[start]), start + 1, 1
     while end < len(rows):
         row, gaps = rows[end], _gaps(cells)
         spacing = (row[0].baseline - rows[end - 1][0].baseline) / row[0].size
-        if len(_gaps([*cells, *row])) < len(gaps) or not gaps:
+        if len(_gaps([*cells, *row])) < len(gaps) or not gaps or any(run.table for run in row):
             break
         is_ruled = _is_ruled(rows[end - 1], row, page)
         is_rest = row[0].left > gaps[0][0] or (row[0].text[0].islower() and spacing < ROW_SPACING / 2)
@@ -164,7 +158,7 @@ def _table(rows: list[Row], page: Page) -> Table:
     parted = [_rules_between(above, row, page) for above, row in pairwise(rows)]
     # Three rules are a table's frame and header. With more, each row has its own.
     by_rules = sum(map(bool, parted)) > 1 or (any(parted) and _is_ruled(rows[0], rows[1], page) and len(rows) < 4)
-    table: list[list[str]] = []
+    table: list[list[list[str]]] = []
     for row, has_rule in zip(rows, [True, *parted], strict=True):
         cells = [""] * (len(edges) + 1)
         for run in row:
@@ -172,9 +166,9 @@ def _table(rows: list[Row], page: Page) -> Table:
             cells[column] = f"{cells[column]} {run.text}".strip()
         is_rest = not cells[0] or (len(row) < len(cells) and cells[0][0].islower())
         if has_rule or not (by_rules or is_rest):
-            table.append(cells)
+            table.append([[cell] if cell else [] for cell in cells])
         else:
-            table[-1] = [f"{old} {new}".strip() for old, new in zip(table[-1], cells, strict=True)]
+            table[-1] = [[*old, new] if new else old for old, new in zip(table[-1], cells, strict=True)]
     is_bold = all(run.is_bold for run in rows[0]) and not all(run.is_bold for run in rows[-1])
     return Table(table, is_bold or (len(rows) > 2 and parted[0] and not any(parted[1:])))
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
+from typing import NamedTuple
 
 from indexes.corpus.blocks import INDENT, Block, Outline
-from indexes.corpus.pdf.glyphs import Run
 from indexes.corpus.pdf.hyphens import Joiner
-from indexes.corpus.pdf.layout import Line, Table
+from indexes.corpus.pdf.layout import Line
+from indexes.corpus.pdf.page import Run, Table
 from indexes.corpus.plain import DANGLING, LIST_MARK, with_bullet
 from indexes.corpus.tables import table_block
 from indexes.passages import size_of
@@ -32,9 +34,13 @@ class Paragraph:
     lines: int = 1
 
 
-def paragraphs_of(
-    pages: Sequence[tuple[str, list[Line | Table]]], body: float
-) -> Iterator[Paragraph | tuple[str, Table]]:
+class Cells(NamedTuple):
+    rows: list[list[str]]
+    page: str
+    is_headed: bool
+
+
+def paragraphs_of(pages: Sequence[tuple[str, list[Line | Table]]], body: float) -> Iterator[Paragraph | Cells]:
     lines = [item.run for _, items in pages for item in items if isinstance(item, Line)]
     joiner, spacing = Joiner(run.text for run in lines), _usual_spacing(lines, body)
     current: Paragraph | None = None
@@ -56,7 +62,8 @@ def paragraphs_of(
             yield from notes
             current, notes = None, []
             if isinstance(item, Table):
-                yield label, item
+                rows = [[reduce(joiner.join, cell) if cell else "" for cell in row] for row in item.rows]
+                yield Cells(rows, label, item.is_headed)
             else:
                 current = Paragraph(item.run.text, label, item.run, item)
         for note in footnotes:
@@ -110,42 +117,44 @@ def _continues(paragraph: Paragraph, line: Line, spacing: float, is_new_page: bo
     above, run = paragraph.last.run, line.run
     step = (run.baseline - above.baseline) / above.size
     is_next_column = is_new_page or step < 0
-    if abs(run.size / above.size - 1) > SAME_SIZE or (run.is_code and above.is_code):
+    if run.is_code and paragraph.first.is_code:
+        return False
+    if abs(run.size / above.size - 1) > SAME_SIZE and not (run.is_code or above.is_code):
         return False
     is_open = not ends_sentence(above.text) and not above.text.endswith((":", "："))
-    first_word = (run.right - run.left) * (min(len(run.text.split()[0]), 15) + 1) / len(run.text)
+    first_word = (run.right - run.left) * (len(run.text.split()[0]) + 1 if " " in run.text or run.text.isascii() else 2) / len(run.text)
     is_full = above.right + first_word + above.size > paragraph.last.margin
     is_full = is_full and size_of(above.text) >= LEAST_WORDS_IN_FULL_LINE
     must_go_on = is_open and bool(DANGLING.search(above.text[-8:]) or above.text.endswith("-"))
     if mark := LIST_MARK.match(run.text):
         return must_go_on and not mark[1] and not LIST_MARK.match(paragraph.text)
     if not is_next_column and step > PARAGRAPH_SPACING * spacing:
-        return is_open and step < WIDEST_SPACING and run.text[0].islower() and (is_full or must_go_on)
+        return must_go_on and step < WIDEST_SPACING and run.text[0].islower()
     if above.is_bold != run.is_bold and not (must_go_on or run.text[0].islower()):
         return False
     if is_open:
         is_long = size_of(above.text) >= LEAST_WORDS_IN_FULL_LINE
         # Lines that each state a fact have no full stops, and one of them is the longest.
         is_prose = paragraph.lines > 1 or "." in above.text + run.text or "。" in above.text + run.text
-        return must_go_on or (run.text[0].islower() and is_long) or (is_full and (is_prose or above.is_bold))
+        is_lower = run.text[0].islower() and is_long and (is_full or not is_next_column or paragraph.lines == 1)
+        return must_go_on or is_lower or (is_full and (is_prose or above.is_bold))
     is_indented = run.left - above.left > INDENTED * run.size and not LIST_MARK.match(above.text)
     has_left_item = bool(LIST_MARK.match(paragraph.text)) and run.left < paragraph.first.left + INDENTED * run.size
     return is_full and not is_next_column and not is_indented and not has_left_item
 
 
-def blocks_of(parts: list[Paragraph | tuple[str, Table]], body: float) -> Iterator[Block]:
+def blocks_of(parts: list[Paragraph | Cells], body: float) -> Iterator[Block]:
     headings = [part for part in parts if isinstance(part, Paragraph) and _is_heading(part, body)]
     sizes = sorted({round(heading.first.size) for heading in headings}, reverse=True)
     outline, indents, code_left, page = Outline(), list[float](), None, None
     names: list[str] = []
     for part in parts:
         if not isinstance(part, Paragraph):
-            label, table = part
             # A table that goes on from the page before keeps its header.
-            rows = [names, *table.rows] if len(names) == len(table.rows[0]) and not table.is_headed else table.rows
-            is_headed = table.is_headed or rows is not table.rows
+            rows = [names, *part.rows] if len(names) == len(part.rows[0]) and not part.is_headed else part.rows
+            is_headed = part.is_headed or rows is not part.rows
             names = rows[0] if is_headed else []
-            yield table_block(rows, int(is_headed), "", outline.place(label))
+            yield table_block(rows, int(is_headed), "", outline.place(part.page))
             continue
         run, names = part.first, []
         if _is_heading(part, body):
