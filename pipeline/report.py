@@ -62,7 +62,7 @@ def main() -> None:
     check_arguments(arguments)
 
     from pipeline.analysis.saved import read_answers
-    from pipeline.render import banks
+    from pipeline.render.banks import write_bank
     from pipeline.render.findings import bank_notes, findings_csv, read_decisions
     from pipeline.render.pages import report_html
 
@@ -70,7 +70,7 @@ def main() -> None:
         records = list(read_answers(arguments.answers))
         notes = bank_notes(records, read_decisions(records, arguments.accept))
         settings = {name: getattr(arguments, name) for name in ("overwrite", "encoding", "keys", "skip_invalid")}
-        written = banks.write_bank(arguments.bank, arguments.save_bank, notes, **settings)
+        written = write_bank(arguments.bank, arguments.save_bank, notes, **settings)
         log.info(
             f"Wrote {written.questions:,} questions to {arguments.save_bank}; {written.changed_keys} key(s) changed."
         )

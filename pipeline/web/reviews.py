@@ -19,6 +19,7 @@ from filelock import FileLock
 from pipeline.analysis.saved import read_answers
 from pipeline.core.record import Record
 from pipeline.questions import QuestionSet, read_questions
+from pipeline.questions.markup import IMAGE
 from pipeline.render.findings import Decisions, checked_key
 from pipeline.web.limits import MOST_QUESTIONS
 from reasoned_plumbing.errors import UserError
@@ -180,6 +181,8 @@ class Review:
         self.about.questions = len(questions)
         if questions.skipped:
             self.about.notes.append(f"{questions.skipped:,} question(s) could not be read, and were skipped.")
+        if pictured := sum(IMAGE in " ".join([question.stem, *question.options]) for question in questions):
+            self.about.notes.append(f"{pictured:,} question(s) have images, which only the bank's own format keeps.")
         if others := sum(questions.others.values()):
             self.about.notes.append(
                 f"{others:,} question(s) are not multiple-choice, and are passed through unchecked."
