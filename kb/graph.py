@@ -19,6 +19,8 @@ from reasoned_plumbing.arrays import Lookup, Strings, load_array
 from reasoned_plumbing.errors import UserError
 
 DESCRIPTION = "graph.json"
+EVERYDAY_WORDS = {"en": "eat go make take small good slow thing", "zh": "吃 去 做 拿 小 好 慢 东西"}
+FEWEST_EVERYDAY_WORDS = 5
 EDGE = np.dtype(
     [
         ("head", "<i4"),
@@ -83,6 +85,13 @@ class Graph:
         if self.about.extracted_edges in (0, self.about.edges):
             return np.arange(0 if self.about.extracted_edges else len(self.relations))
         return np.flatnonzero(np.bincount(self.edges["relation"][self.edges["sentence"] < 0]))
+
+    @cached_property
+    def is_lexical(self) -> bool:
+        """Whether everyday words are entities with curated edges, as in ConceptNet and WordNet."""
+        nodes = [node for word in EVERYDAY_WORDS[self.about.language].split() if (node := self.node(word)) is not None]
+        firsts = [self.links.edges[self.links.starts[node] : self.links.starts[node + 1]] for node in nodes]
+        return sum((self.edges["sentence"][own] < 0).any() for own in firsts) >= FEWEST_EVERYDAY_WORDS
 
     def node(self, name: str) -> int | None:
         (node,) = self.lookup.rows([self.tokenizer.phrase_key(name)])

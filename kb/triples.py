@@ -6,7 +6,7 @@ from typing import NamedTuple
 # Names that identify a node and are not words: Freebase machine ids and RDF blank nodes.
 OPAQUE_PREFIXES = ("/m/", "/g/", "_:")
 NEGATION = re.compile(
-    r"\b(?:not|never|cannot|no(?= (?!of\b))|(?:does|do|did|is|are|was|has|have|ca|wo|must|should)n'?t)\b ?"
+    r"\b(?:not|never|cannot|(?<=has )no|no(?= (?!of\b))|(?:does|do|did|is|are|was|has|have|ca|wo|must|should)n'?t)\b ?"
 )
 # Relations that keep their two ends apart without a "not".
 CONTRAST = re.compile(

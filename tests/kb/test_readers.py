@@ -167,3 +167,19 @@ def test_the_published_samples(shared_data, english):
     appointed = gzip.decompress(freebase.read_bytes()).count(b"people.appointment.appointed_by>")
     found = [triple for triple in read_graph(freebase, english) if triple.relation.endswith("appointment/appointed_by")]
     assert len(found) == appointed and len({triple.tail for triple in found}) == 1 and found[0].tail[0] != "/"
+
+
+def test_wikidata_gives_labelled_claims_and_none_of_its_bookkeeping(read):
+    text = """
+    @prefix wd: <http://www.wikidata.org/entity/> . @prefix wdt: <http://www.wikidata.org/prop/direct/> .
+    @prefix p: <http://www.wikidata.org/prop/> . @prefix ps: <http://www.wikidata.org/prop/statement/> .
+    @prefix s: <http://www.wikidata.org/entity/statement/> . @prefix wikibase: <http://wikiba.se/ontology#> .
+    @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . @prefix schema: <http://schema.org/> .
+    wd:Q937 a wikibase:Item ; rdfs:label "Albert Einstein"@mul ; schema:description "physicist"@en ;
+        wdt:P31 wd:Q5 ; wdt:P19 wd:Q3012 ; p:P19 s:Q937-1 .
+    s:Q937-1 ps:P19 wd:Q3012 .
+    wd:Q5 rdfs:label "human"@en , "Homo"@mul . wd:Q3012 rdfs:label "Ulm"@en .
+    wd:P19 rdfs:label "place of birth"@en ; wikibase:directClaim wdt:P19 .
+    """
+    stated = {edge[:3] for edge in read("wikidata.ttl", text)}
+    assert stated == {("Albert Einstein", "IsA", "human"), ("Albert Einstein", "place of birth", "Ulm")}

@@ -12,7 +12,8 @@ from pipeline.solvers.graph.hypothesis import Hypothesis
 from pipeline.solvers.graph.matching import Match
 
 MOST_OPTIONS_SHOWN = 3
-LEAST_GROUNDS = 0.15
+# A graph of everyday words joins almost anything, so its paths need better grounds to be shown.
+LEAST_GROUNDS, LEAST_LEXICAL_GROUNDS = 0.15, 0.3
 # An option's paths are shown only if it is within this many nats of the best one: a near miss would mislead.
 NEAR_THE_BEST = 1.0
 # Of the walks, only the weightiest short ones are looked at, and those that say over half of the stem are shown.
@@ -45,7 +46,8 @@ def entities(graph: Graph, hypothesis: Hypothesis, question: Question) -> dict[s
 
 def matched_paths(graph: Graph, found: Match | None) -> list[Shown]:
     """Those for the best options, and then those that rule options out."""
-    if found is None:
+    least = LEAST_LEXICAL_GROUNDS if graph.is_lexical else LEAST_GROUNDS
+    if found is None or found.grounds < least:
         return []
     scores = found.scores
     close = (scores > max(scores.max() - NEAR_THE_BEST, 0)) | (scores < min(scores.min() + NEAR_THE_BEST, 0))
@@ -55,7 +57,7 @@ def matched_paths(graph: Graph, found: Match | None) -> list[Shown]:
             graph, option, found.explanations[option].score, list(found.query.steps[found.explanations[option].chains])
         )
         for option in options
-        if found.explanations[option].grounds >= LEAST_GROUNDS
+        if found.explanations[option].grounds >= least
     ][:MOST_OPTIONS_SHOWN]
 
 

@@ -9,20 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.solvers.graph.alignment import Aligned, align, cover
-from pipeline.solvers.graph.query import OWNED_BONUS, Query, gains_of
+from pipeline.solvers.graph.query import NAME_GAIN, OWNED_BONUS, Query, gains_of
 from pipeline.solvers.graph.relations import Relations
 from pipeline.solvers.graph.terms import Role, Term
 from reasoned_plumbing.errors import UserError
 
 LEXICON = "lexicon.json"
 DENIAL_FIRST = 0.01  # between an edge and its denial, the denial is chosen
+# Under a "not", mere nearness is no fault: only a chain that costs less than this counts against, by this multiple.
+MOST_VIOLATING_COST, VIOLATION = 4.0, 2.0
 
 # Grounds are a product. A term that no chain explains multiplies them by this, and one that fits in full by 1.
 UNEXPLAINED = {Role.NAME: 0.1, Role.OWNED: 0.2, Role.VERB: 0.55, Role.ASKED: 0.9, Role.OTHER: 0.6}
 UNKNOWN_WORD, UNJOINED_WORD = 0.15, 0.45
 UNNAMED_STEP = 0.55  # "E's x" has a step, but nothing shows that its relation is x
 FULL_FIT = 1.2
-WORDING_IN_A_JOIN = 0.25
+WORDING_IN_A_JOIN, LOOSELY_JOINED = 0.25, 0.3
 IDLE_EDGE, IDLE_STEP = 0.85, 0.45  # for an edge that no term asks for: alone, and in a longer chain
 
 
@@ -111,9 +113,13 @@ def match(query: Query, relations: Relations, lexicon: Lexicon) -> Match:
         chains, signs, score = [], [], 0.0
         for group, sign in ((2 * goal, 1), (2 * goal + 1, -1)):
             own = [chain for chain in chosen[group].tolist() if chain >= 0]
-            # One denied condition rules an option out, however well the others hold.
-            sign = -sign if query.denied[own].any() else sign
-            chains, signs, score = chains + own, signs + [sign] * len(own), score + sign * float(totals[group])
+            total = float(totals[group])
+            if sign < 0:
+                total = VIOLATION * max(0.0, total - query.worths[anchors[own]].sum() + MOST_VIOLATING_COST * len(own))
+            if total > 0:
+                # One denied condition rules an option out, however well the others hold.
+                sign = -sign if query.denied[own].any() else sign
+                chains, signs, score = chains + own, signs + [sign] * len(own), score + sign * total
         if chains and abs(score) > abs(explanations[option].score):
             grounds = _grounds(query, aligned, chains) * float(query.goal_shares[goal])
             explanations[option] = Explanation(chains, signs, score, grounds)
@@ -124,16 +130,23 @@ def _grounds(query: Query, aligned: Aligned, chains: list[int]) -> float:
     joined = {query.anchors[anchor] for anchor in query.chain_anchors[chains].tolist()}
     names = words = 1.0
     for at, (term, gain) in enumerate(zip(query.terms, aligned.gains[chains].max(0).tolist(), strict=True)):
-        if at not in joined and (term.proper or term.role == Role.OWNED):
+        if at in joined or (term.negated and not any(query.terms[other].negated for other in joined)):
+            continue  # what an option is not to have needs no chain
+        if term.proper or term.role == Role.OWNED:
             names *= _explained(term, gain)
-        elif at not in joined:
+        else:
             words *= _explained(term, gain)
     for chain in chains:
         words *= (IDLE_EDGE if query.readings[chain, 1] < 0 else IDLE_STEP) ** float(aligned.idle[chain])
-    # An option with an edge to each of several entities, one of them a name, is no accident, whatever the wording.
-    direct = [query.terms[query.anchors[query.chain_anchors[c]]] for c in chains if query.steps[c, 1] < 0]
-    is_no_accident = len(direct) > 1 and any(term.proper for term in direct)
-    return names * words ** (WORDING_IN_A_JOIN if is_no_accident else 1)
+    anchors, is_direct = query.chain_anchors[chains], query.steps[chains, 1] < 0
+    is_named = query.worths[anchors] == NAME_GAIN
+    # An option with an edge to each of several names is no accident, whatever the wording...
+    if (is_direct & is_named).sum() > 1:
+        words **= WORDING_IN_A_JOIN
+    # ...whereas a common word is within two edges of almost anything.
+    if len(chains) > 1:
+        words *= LOOSELY_JOINED ** int((~is_direct & ~is_named).sum())
+    return names * words
 
 
 def _explained(term: Term, gain: float) -> float:

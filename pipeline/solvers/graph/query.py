@@ -15,8 +15,8 @@ from pipeline.solvers.graph.hypothesis import MAX_OPTION_CHARACTERS
 from pipeline.solvers.graph.relations import Relations
 from pipeline.solvers.graph.terms import Role, Stem, Term, read_stem
 
-# No few edges explain a longer stem, or one with more entities.
-MOST_CHARACTERS, MOST_TERMS, MOST_ANCHORS, MOST_GOALS_PER_OPTION = 400, 12, 8, 2
+# No few edges explain a longer stem, or one in which more common words are entities.
+MOST_CHARACTERS, MOST_TERMS, MOST_COMMON_ENTITIES, MOST_GOALS_PER_OPTION = 400, 16, 4, 2
 # Edges read at each step from a name, and from a common word.
 ROOM, COMMON_WORD_ROOM = 4000, 300
 # A term's fit with a relation rises by SLOPE for each unit of similarity above CHANCE, and falls by REGRET for each
@@ -29,7 +29,7 @@ OWNED_BONUS = 2.5  # "E's x" asks for a step, whatever x may mean
 OTHER_SHIFT = -0.5  # keeps a word that names no relation from gaining
 # From this similarity a word names a relation. It is then no condition, and "opposite" asks for Antonym.
 NAMING = 0.65
-# What an option gains by a chain from a name, from a common word that is a condition, and from any other entity.
+# What an option gains by a chain from a name, from a condition in a graph of everyday words, and from any other entity.
 NAME_GAIN, CONDITION_GAIN, WORD_GAIN = 9.0, 7.0, 4.0
 PASSING_AN_ENTITY = 2.0  # the cost of reaching the option from one entity only by way of another
 NO_FIT = -100.0
@@ -85,7 +85,8 @@ def _stem(relations: Relations, question: Question) -> Stem | None:
     stem = read_stem(graph, question.stem, relations.words)
     if len(stem.terms) > MOST_TERMS:
         return None
-    return stem if 0 < sum(term.node >= 0 for term in stem.terms) <= MOST_ANCHORS else None
+    entities = [term for term in stem.terms if term.node >= 0]
+    return stem if entities and sum(not term.proper for term in entities) <= MOST_COMMON_ENTITIES else None
 
 
 def _goals(graph: Graph, question: Question) -> list[tuple[int, int, float]]:
@@ -111,7 +112,7 @@ def _query(relations: Relations, stem: Stem, goals: list[tuple[int, int, float]]
     nowhere = np.full(len(relations.names), -1.0)
     similar = np.array([nowhere if t.role == Role.NAME else relations.similarities(t.text) for t in terms])
     conditions = [terms[at] for at in anchors if terms[at].role in ENTITY_ROLES and similar[at].max() < NAMING]
-    worths = np.array([_worth(terms[at], conditions) for at in anchors])
+    worths = np.array([_worth(graph, terms[at], conditions) for at in anchors])
     fits, senses = _fits(relations, stem, anchors, conditions, similar)
     gains = gains_of(fits, terms)
     denies = graph.negated.copy()
@@ -137,8 +138,10 @@ def _query(relations: Relations, stem: Stem, goals: list[tuple[int, int, float]]
     return Query(terms, anchors, worths, fits, senses, hops, goal_options, goal_shares, *by_chain, denied, options)
 
 
-def _worth(entity: Term, conditions: list[Term]) -> float:
-    return NAME_GAIN if entity.proper else CONDITION_GAIN if entity in conditions else WORD_GAIN
+def _worth(graph: Graph, entity: Term, conditions: list[Term]) -> float:
+    if entity in conditions:
+        return NAME_GAIN if entity.proper or not graph.is_lexical else CONDITION_GAIN
+    return WORD_GAIN
 
 
 def _reach(entity: Term, terms: list[Term], conditions: list[Term]) -> tuple[int, int]:

@@ -39,7 +39,7 @@ class Relations:
         self.start_leads = np.array([(one.head_leads, not one.head_leads) for one in self._wordings], bool).ravel()
         self.contrasts = np.array([is_contrast(name) for name in self.names], bool)
         inherits = [relation_words(name) in INHERITING for name in self.names]
-        self.free = np.repeat(INHERITANCE * np.array(inherits, float), 2)
+        self.free = np.outer(inherits, [INHERITANCE, 0.0]).ravel()
         self._similarities: dict[str, np.ndarray] = {}
         self._against: dict[tuple[tuple[Form, ...], bool], np.ndarray] = {}
 

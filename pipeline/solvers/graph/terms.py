@@ -39,7 +39,7 @@ class Term:
     end: int
     node: int = -1
     role: Role = Role.OTHER
-    proper: bool = False  # capitalised, in no dictionary, or an entity of several words
+    proper: bool = False  # capitalised, in no dictionary, or several words in a graph of names
     negated: bool = False
 
 
@@ -118,7 +118,7 @@ def read_stem(graph: Graph, text: str, relation_names: frozenset[str]) -> Stem:
         named = next((to for to in (at + 4, at + 3, at + 2) if _is_noun(words[at:to], relation_names)), 0)
         if end < named <= len(words):
             mention, end = None, named
-        is_phrase = mention is not None and end - at > 1 and end != named and tag_alone(words[at]) != "V"
+        is_phrase = mention is not None and end - at > 1 and end != named and not graph.is_lexical
         proper = is_phrase or any(capitals[at:end]) or not all(map(_in_dictionary, words[at:end]))
         term = Term(tokenizer.joiner.join(words[at:end]), at, end, mention.node if mention else -1, proper=proper)
         is_framing = term.text in FRAMING and term.text not in relation_names and not any(capitals[at:end])
@@ -188,9 +188,9 @@ def _role(stem: Stem, term: Term, earlier: list[Term]) -> Role:
 
 
 def _mark_negated(stem: Stem) -> None:
-    """A "not" turns the entities of its own clause or, if that has none, all of them."""
+    """A "not" turns its own clause or, if that has no entity, the whole stem."""
     for at, word in enumerate(stem.words):
         if word in NEGATIONS and not any(term.start <= at < term.end for term in stem.terms):
-            own = [term for term in stem.clause_of(Term(word, at, at + 1)) if term.node >= 0]
-            for term in own or stem.terms:
+            own = stem.clause_of(Term(word, at, at + 1))
+            for term in own if any(term.node >= 0 for term in own) else stem.terms:
                 term.negated = True
