@@ -40,11 +40,17 @@ def bank_note(record: Record, chosen: Sequence[str] = ()) -> Note:
     findings, keys = examine(record), list(chosen or keys_of(record))
     verdicts = record.get("verdicts") or {}
     passage = next(filter(None, (passage_for(record, k) for k in keys if verdicts.get(k) == "supported")), None)
-    remarks = [f"{', '.join(findings.names).capitalize()}.", findings.reason] if findings.names else []
-    if findings.rivals and (cited := cited_passage(record, findings)) and cited is not passage:
-        remarks.append(_quoted(cited))
+    cited = cited_passage(record, findings) if findings.rivals else None
+    columns = {
+        "findings": ", ".join(findings.names),
+        "disputed": int(findings.disputed),
+        "not covered": int(findings.not_covered),
+        "reason": findings.reason,
+        "suggested key": ", ".join(findings.suggested),
+        "passage behind the finding": _quoted(cited) if cited else "",
+    }
     new_key = None if set(keys) == set(keys_of(record)) else keys[0] if len(keys) == 1 else keys
-    return Note(" ".join(remarks), _quoted(passage) if passage else "", new_key, record["question"]["stem"])
+    return Note(columns, _quoted(passage) if passage else "", new_key, record["question"]["stem"])
 
 
 def bank_notes(records: Iterable[Record], decisions: Decisions) -> list[Note]:

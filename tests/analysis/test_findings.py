@@ -67,7 +67,7 @@ def test_the_table_is_most_urgent_first_with_the_books_words_and_the_banks_colum
 
 def test_feedback_never_cites_the_text_against_the_key_that_stands():
     kept, changed = bank_note(judged(key="A")), bank_note(judged(key="A"), ["B"])
-    assert (kept.key, kept.citation) == (None, "") and "ice floats." in kept.findings
+    assert (kept.key, kept.citation) == (None, "") and "ice floats." in kept.findings["passage behind the finding"]
     assert (changed.key, changed.citation) == ("B", "“ice floats.” (book.pdf › Water › Ice, page 74)")
 
 
