@@ -24,7 +24,8 @@ def supports(config: dict[str, Any]) -> bool:
     return (
         config.get("model_type") == "t5"
         and config.get("feed_forward_proj") == "gated-gelu"
-        and config.get("tie_word_embeddings") is False
+        # transformers 5 saves FLAN-T5 as tied, though its output layer stays its own.
+        and config.get("scale_decoder_outputs", config.get("tie_word_embeddings")) is False
         and config["d_kv"] % LANES == 0
         and all(w % BLOCK == 0 for w in (config["d_model"], config["d_ff"], config["d_kv"] * config["num_heads"]))
     )
