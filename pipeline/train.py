@@ -17,7 +17,7 @@ def main() -> None:
     fusion.add_argument("--no-fusion", action="store_true", help="train the solvers only, which runs no reader")
     options.add_solvers(parser, "the solvers to train and fuse (default: all that the knowledge allows)")
     options.add_question_options(parser)
-    options.add_reader(parser)
+    options.add_reader(parser, with_expert=False)
     add_device(parser)
     arguments = parser.parse_args()
 
@@ -36,7 +36,7 @@ def main() -> None:
         arguments.knowledge,
         fusion_on=read(arguments.fusion_on) if arguments.fusion_on else None,
         solvers=arguments.solvers,
-        reader=arguments.reader,
+        **options.reader_settings(arguments),
         device=arguments.device,
     )
     print(report)

@@ -7,10 +7,6 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from pipeline.core.contract import Opinion, Passage
-from pipeline.engine.records import make_record
-from pipeline.fusion.model import Fusion
-from pipeline.questions import Question
 from reasoned_plumbing.folders import HOME_VARIABLE
 
 ROOT = Path(__file__).parent.parent
@@ -143,18 +139,3 @@ def mangled():
             yield bytes(copy)
 
     return mangled
-
-
-@pytest.fixture(scope="session")
-def make():
-    """A record as the pipeline writes it, in which the reader prefers option B by `margin`."""
-    weights = {name: {"base": [weight, 0]} for name, weight in [("reader", 1), ("match", 1), ("logic", 0.1)]}
-
-    def make(stem="Which floats?", options=("iron", "ice"), key="A", margin=1, match=(0.1, 0.1), logic=None, **fields):
-        passages = [Passage(f"{text} 是答案 and floats.", f"{stem}.txt", n) for n, text in enumerate(options)]
-        opinions = {"reader": Opinion([0, margin], passages), "match": Opinion(match)} | (
-            {"logic": logic} if logic else {}
-        )
-        return make_record(Question(stem, options, key=key, **fields), opinions, Fusion("reader", weights), "reader")
-
-    return make

@@ -51,11 +51,13 @@ class Tally:
     questions: int = 0
     keyed: int = 0
     right: int = 0
+    with_expert: int = 0
 
     def add(self, record: Record) -> Record:
         self.questions += 1
         self.keyed += record["key"] is not None
         self.right += is_right(record)
+        self.with_expert += "expert" in record["solvers"]
         return record
 
     def summary(self) -> str:

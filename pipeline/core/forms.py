@@ -41,6 +41,7 @@ NAMED = re.compile(
     rf"(?P<marks>{MARK}(?:, ?{MARK})*,? (?:and|or|nor|&) {MARK})(?: only| (?:is|are) \w+| above)?\W*$",
     re.I,
 )
+PLACES = re.compile(rf"(?i:\bthe above\b|above$)|{MARK},? (?:and|or|nor|&) {MARK}|^\(?[A-H]\)?$|以上")
 SPELT_OUT = re.compile(r"(?P<lead>both|neither|either) (?P<first>.+) (?:and|nor|or) (?P<second>.+?)\W*$", re.I)
 TRUE, FALSE = {"true", "t", "yes", "correct", "right"}, {"false", "f", "no", "incorrect", "wrong"}
 TRUE_OR_FALSE = re.compile(r"^\W*(?:true or false|true/false|t/f)\W*|\W*(?:true or false|true/false|t/f)\W*$", re.I)
@@ -102,7 +103,9 @@ def _affirmative(stem: str) -> str | None:
         in_main_clause = chooses and chooses.start() < denial.start() and not SUBORDINATE.search(before)
         # "Students should not ____."
         ends_stem = "?" not in asking and LEFT_OPEN.match(asking, denial.end()) and not SUBORDINATE.search(asking)
-        if (in_main_clause or (ends_stem and not BLANK.search(asking[: denial.start()])) or denial[0].isupper()) and not asking[denial.end() :].startswith(" only"):
+        if (
+            in_main_clause or (ends_stem and not BLANK.search(asking[: denial.start()])) or denial[0].isupper()
+        ) and not asking[denial.end() :].startswith(" only"):
             return lead + asking[: denial.start()] + asking[denial.end() :]
     return None
 
@@ -145,3 +148,8 @@ def _named(position: int, options: Sequence[str]) -> Compound | None:
     if len(members) < 2 or position in members or max(members) >= len(options):
         return None
     return Compound("none" if (found["lead"] or "").lower() == "neither" else "all", tuple(members))
+
+
+def refers_to_places(stem: str, options: tuple[str, ...]) -> bool:
+    """Whether an option means something only where it stands, as "all of the above" does."""
+    return bool(form_of(stem, options).compounds) or any(map(PLACES.search, options))

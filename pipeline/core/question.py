@@ -14,7 +14,7 @@ LONGEST_STEM, LONGEST_OPTION, LONGEST_CONTEXT = 50_000, 10_000, 5_000_000
 @dataclass(frozen=True, init=False)
 class Question:
     stem: str
-    options: Sequence[str]
+    options: tuple[str, ...]
     labels: Sequence[str]
     """Opaque names of the options. Where none are given, they are A, B, C..."""
     key: str | tuple[str, ...] | None

@@ -11,6 +11,7 @@ class QuestionText(TypedDict):
     stem: str
     options: dict[str, str]
     context: str | None
+    multiple: NotRequired[bool]
 
 
 class Citation(TypedDict):
@@ -38,13 +39,15 @@ class Fused(TypedDict):
     """The fields that follow from the solvers' scores."""
 
     answer: str | None
+    answers: NotRequired[list[str]]
+    """Every option chosen. There are several only where several may be right."""
     confidence: float
     probabilities: ByLabel
     calibrated: bool
     decided_by: str | None
-    withheld: Literal["doubtful", "unsupported"] | None
-    supported: bool | None
+    withheld: Literal["doubtful", "unsupported", "tied"] | None
     solvers: dict[str, ByLabel | None]
+    grounds: NotRequired[dict[str, float]]
     contributions: dict[str, ByLabel]
     readings: dict[str, ByLabel | None]
 
@@ -52,8 +55,7 @@ class Fused(TypedDict):
 class Record(Fused):
     id: str
     key: str | list[str] | None
-    answers: NotRequired[list[str]]
-    """Every option chosen. There are several only where several may be right."""
+    supported: bool | None
     verdicts: NotRequired[dict[str, Verdict] | None]
     """On the options that were judged; None where nothing can judge."""
     support: NotRequired[ByLabel | None]

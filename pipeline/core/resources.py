@@ -9,6 +9,7 @@ import numpy as np
 
 from indexes.lucene import LuceneIndex
 from indexes.store import PassageStore
+from pipeline.core.reader import Reader
 from reasoned_plumbing.manifest import Knowledge
 
 if TYPE_CHECKING:
@@ -20,8 +21,8 @@ Encoder = Callable[[Sequence[str]], np.ndarray]
 
 
 class Resources(ABC):
-    def __init__(self, knowledge: Knowledge, reader: str, device: str) -> None:
-        self.knowledge, self.reader, self.device = knowledge, reader, device
+    def __init__(self, knowledge: Knowledge, device: str) -> None:
+        self.knowledge, self.device = knowledge, device
         self._shared: dict[Callable[..., Any], Any] = {}
 
     def shared(self, load: "Callable[[Resources], Shared]") -> Shared:
@@ -50,4 +51,9 @@ class Resources(ABC):
 
     @property
     @abstractmethod
-    def language_model(self) -> Any: ...
+    def reader(self) -> Reader: ...
+
+    @property
+    @abstractmethod
+    def expert(self) -> Reader:
+        """The second reader, for what stays in doubt."""

@@ -9,16 +9,21 @@ from reasoned_plumbing.errors import UserError
 class Round(IntEnum):
     CHEAP = 0
     READING = 1
-    DOUBTFUL = 2
-    STILL_DOUBTFUL = 3
+    CHECK = 2
+    DOUBTFUL = 3
+    STILL_DOUBTFUL = 4
+    EXHAUSTIVE = 5
+    EXPERT = 6
 
 
 ALWAYS = math.inf
+EXPERT_BELOW = 0.88
+_FIRST = {Round.CHEAP: ALWAYS, Round.READING: ALWAYS, Round.EXPERT: EXPERT_BELOW}
 # A question enters a round while its fused confidence is below the round's threshold.
 EFFORTS: dict[str, dict[Round, float]] = {
-    "fast": {Round.CHEAP: ALWAYS, Round.READING: ALWAYS, Round.DOUBTFUL: 0.5},
-    "default": {Round.CHEAP: ALWAYS, Round.READING: ALWAYS, Round.DOUBTFUL: 0.8, Round.STILL_DOUBTFUL: 0.6},
-    "best": {Round.CHEAP: ALWAYS, Round.READING: ALWAYS, Round.DOUBTFUL: ALWAYS, Round.STILL_DOUBTFUL: ALWAYS},
+    "fast": _FIRST | {Round.CHECK: ALWAYS},
+    "default": _FIRST | {Round.CHECK: ALWAYS, Round.DOUBTFUL: 0.8, Round.STILL_DOUBTFUL: 0.7},
+    "best": dict.fromkeys(Round, ALWAYS) | _FIRST,
 }
 
 

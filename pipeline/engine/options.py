@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
-from pipeline.models.names import DEFAULT_READER, LIGHT_READER
+from pipeline.models.names import DEFAULT_READER, LIGHT_READER, PRECISIONS
 from pipeline.questions import QuestionSet, read_questions
 from pipeline.questions.keys import KINDS
 
@@ -14,13 +15,27 @@ def add_ray(parser: ArgumentParser, work: str) -> None:
     )
 
 
-def add_reader(parser: ArgumentParser) -> None:
+def add_reader(parser: ArgumentParser, with_expert: bool = True) -> None:
     parser.add_argument(
         "--reader",
         metavar="MODEL",
         default=DEFAULT_READER,
         help=f"a Hugging Face model's name or folder (default: {DEFAULT_READER}; lighter: {LIGHT_READER})",
     )
+    parser.add_argument(
+        "--reader-url",
+        metavar="URL",
+        help="an OpenAI-compatible endpoint that serves the model, which is then sent the questions and the evidence",
+    )
+    if with_expert:
+        parser.add_argument("--expert", metavar="MODEL", help="a second reader, for what stays in doubt")
+    parser.add_argument("--precision", choices=PRECISIONS, default="auto", help="of a local model (default: auto)")
+
+
+def reader_settings(arguments: Namespace) -> dict[str, Any]:
+    """What `add_reader` gathered, as arguments of `Pipeline.load`."""
+    names = ("reader", "reader_url", "expert", "precision")
+    return {name: getattr(arguments, name) for name in names if name in arguments}
 
 
 def add_question_options(parser: ArgumentParser) -> None:

@@ -38,7 +38,7 @@ def filter_questions(questions: Questions, knowledge: str | Path | None = None) 
     if several := next((question for question in given if len(question.keys) > 1), None):
         raise UserError(f"question {several.id} has several right answers; filter only questions with one.")
     scored = progress("Scoring", "questions", Pipeline.load(knowledge, solvers=["retrieval"]).score(given), len(given))
-    return filter_by_scores(given, [scores["retrieval"] for scores in scored])
+    return filter_by_scores(given, [votes.scores["retrieval"] for votes in scored])
 
 
 def filter_by_scores(questions: Sequence[Question], scores: Sequence[Sequence[float] | None]) -> Filtered:

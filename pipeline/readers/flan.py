@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from tokenizers import Tokenizer
 
-from pipeline.core.statements import as_statement
 from pipeline.core.reader import Claim, Judgement, ReadingTask
+from pipeline.core.statements import as_statement
 from pipeline.readers.symbols import Speller, spelt_in_full
 
 # FLAN-T5 was tuned on inputs of this length, and attention's cost grows with its square.

@@ -1,24 +1,28 @@
-"""Looks for one sentence that joins the stem to an option."""
+"""Looks for sentences that join the stem to an option."""
+
+from scipy.special import logsumexp
 
 from pipeline.core.contract import Batch, Opinion
 from pipeline.evidence.candidates import Candidates, candidates
+from pipeline.evidence.excerpts import option_excerpt
 
 
 class MatchSolver:
-    """Scores an option by its best sentence, which must speak of both the stem and the option.
+    """Scores an option by the sentences that speak most for it.
 
     A mean of three hits cannot see a fact that the corpus states only once, as a user's own notes usually do.
     """
 
     def solve(self, batch: Batch) -> list[Opinion | None]:
-        return [_opinion(found) for found in batch.evidence(candidates)]
+        return [found and _opinion(found) for found in batch.evidence(candidates)]
 
 
 def _opinion(found: Candidates) -> Opinion | None:
-    overlaps = found.overlaps
-    if not overlaps.any():
+    measured = found.measured
+    # How fully the best sentence speaks of both the stem and some option.
+    overlap = float((measured.stem_share * measured.option_share).max())
+    if not overlap:
         return None
-    passages = [
-        p for option, row in enumerate(overlaps) if row.any() for p in found.for_option(option, row.argmax())[::-1]
-    ]
-    return Opinion(overlaps.max(axis=1).tolist(), passages)
+    scores = logsumexp(found.strength, axis=1)
+    passages = [option_excerpt(found, option, 0).passage for option in range(len(scores))]
+    return Opinion((scores - logsumexp(scores)).tolist(), passages, grounds=min(overlap, 1))

@@ -1,114 +1,132 @@
 """PRover on exam questions: the stem and an option are the hypothesis, and the evidence is the rule-base."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
-from kb.triples import relation_words
+import numpy as np
+
 from kb.words import mostly_chinese
 from pipeline.core.contract import Batch, Opinion
-from pipeline.core.resources import Resources
-from pipeline.evidence.candidates import Candidates, candidates, text_of
-from pipeline.evidence.selection import strength_for_options
-from pipeline.readers.prompt import fitting
-from pipeline.solvers.graph.solver import GRAPH_PARTS, logic_paths
+from pipeline.core.forms import form_of
+from pipeline.core.question import Question
+from pipeline.evidence.candidates import candidates
+from pipeline.evidence.excerpts import Excerpt, best_excerpts, worth
+from pipeline.evidence.verdicts import bears_out
+from pipeline.solvers.judging import claim_of, judge_claims, judged_so_far
+from pipeline.solvers.paths import path_excerpts
 
 if TYPE_CHECKING:
-    from pipeline.prover.neural.network import Prover, Scored
+    from pipeline.prover.neural.network import Scored
+    from pipeline.prover.proofs import Graph
 
-# The window for evidence. Filling the encoder's whole window would cost as much as a reading.
-RULE_BASE_TOKENS = 150
-MOST_EDGES = 4
+# Filling the encoder's whole window would cost as much as a reading.
+RULE_BASE_WORDS = 110
 
-
-class Attempt(NamedTuple):
-    hypothesis: str
-    sentences: list[str]
-    sources: list[str]
-    scored: "Scored"
-
-    @property
-    def has_leaves(self) -> bool:
-        return len(self.scored.nodes) > 1
+RuleBase = dict[str, str]
+"""Sentences with their sources."""
 
 
 class ProofSolver:
     """Scores an option by the log-odds that its hypothesis follows. Abstains if no option has a proof."""
 
     def solve(self, batch: Batch) -> list[Opinion | None]:
-        wanted = [range(len(question.options)) for question in batch.questions]
-        return [_opinion(attempts) for attempts in _attempts(batch, wanted)]
+        asked = [(p, option) for p, q in enumerate(batch.questions) for option in range(len(q.options))]
+        scored = iter(_score(batch, asked, [_rule_base(batch, *pair) for pair in asked]))
+        return [_opinion([next(scored) for _ in question.options]) for question in batch.questions]
 
     def explain(self, batch: Batch, answers: Sequence[int]) -> list[dict[str, Any] | None]:
-        """The predicted proof of one option of each question, where there is one."""
-        return [
-            _as_evidence(attempt) | {"option": question.labels[option]} if attempt and attempt.has_leaves else None
-            for question, option, [attempt] in zip(
-                batch.questions, answers, _attempts(batch, [[answer] for answer in answers]), strict=True
-            )
+        """The fewest sentences found that still bear the answer out. With no reader to check them, PRover's choice."""
+        judged = [own.get(answer) for own, answer in zip(judged_so_far(batch), answers, strict=True)]
+        asked = list(enumerate(answers))
+        bases = [
+            _sources([one.excerpt]) if one else _rule_base(batch, *pair)
+            for one, pair in zip(judged, asked, strict=True)
         ]
+        # Where the evidence is a path or one sentence, there is nothing to choose.
+        is_whole = [bool(one and (one.excerpt.is_path or len(one.excerpt.sentences) == 1)) for one in judged]
+        scored = _score(batch, asked, [{} if whole else base for whole, base in zip(is_whole, bases, strict=True)])
+        trials = [
+            [] if whole or not one else _shorter(one.excerpt, predicted)
+            for one, predicted, whole in zip(judged, scored, is_whole, strict=True)
+        ]
+        claims = [
+            [claim_of(question, answer, trial.shown) for trial in own]
+            for question, answer, own in zip(batch.questions, answers, trials, strict=True)
+        ]
+        proofs: list[dict[str, Any] | None] = []
+        for position, judgements in enumerate(judge_claims(batch, claims)):
+            question, answer, one = batch.questions[position], answers[position], judged[position]
+            form, predicted = form_of(question.stem, question.options), scored[position]
+            if one:
+                passed = (
+                    t for t, j in zip(trials[position], judgements, strict=True) if j and bears_out(form, answer, j)
+                )
+                graph = _graph(one.excerpt, next(passed, one.excerpt), predicted)
+            else:
+                graph = predicted.graph() if predicted and len(predicted.nodes) > 1 and answer in form.plain else None
+            proofs.append(graph and _as_evidence(question, answer, bases[position], graph, checked=bool(one)))
+        return proofs
 
 
-def _opinion(attempts: Sequence[Attempt | None]) -> Opinion | None:
-    made = [attempt for attempt in attempts if attempt]
-    if len(made) < len(attempts) or not any(attempt.has_leaves for attempt in made):
+def _opinion(options: "Sequence[Scored | None]") -> Opinion | None:
+    scored = [one for one in options if one]
+    if len(scored) < len(options) or all(len(one.nodes) == 1 for one in scored):
         return None
-    return Opinion([attempt.scored.log_odds for attempt in made])
+    return Opinion([one.log_odds for one in scored])
 
 
-def _as_evidence(attempt: Attempt) -> dict[str, Any]:
-    from pipeline.prover.verdicts import PREDICTED, Verdict
-
-    verdict = Verdict(
-        attempt.hypothesis, True, PREDICTED, predicted=attempt.scored.graph(), sentences=attempt.sentences
-    )
-    leaves = map(int, attempt.scored.nodes[:-1])
-    return verdict.as_evidence() | {"sources": {str(leaf): attempt.sources[leaf] for leaf in leaves}}
+def _rule_base(batch: Batch, position: int, option: int) -> RuleBase:
+    """The option's best path, then its best sentences."""
+    single = batch.subset([position])
+    [found], [paths] = single.evidence(candidates), single.evidence(path_excerpts)
+    excerpts = best_excerpts(found, worth(found, (option,), 1), RULE_BASE_WORDS) if found else []
+    return _sources([*[path for path in paths if path.passage.option == option][:1], *excerpts])
 
 
-def _prover(resources: Resources) -> "Prover":
+def _sources(excerpts: Sequence[Excerpt]) -> RuleBase:
+    return {sentence: excerpt.passage.source for excerpt in excerpts for sentence in excerpt.sentences}
+
+
+def _score(batch: Batch, asked: Sequence[tuple[int, int]], bases: Sequence[RuleBase]) -> "list[Scored | None]":
+    """For each position and option. None where there is no rule-base, or where it is not in English."""
     from pipeline.prover.neural.network import load_prover
     from pipeline.prover.neural.recipe import CHECKPOINT
-
-    return load_prover(CHECKPOINT, resources.device)
-
-
-def _earlier_attempts(batch: Batch) -> list[dict[int, Attempt | None]]:
-    return [{} for _ in batch.questions]
-
-
-def _attempts(batch: Batch, wanted: Sequence[Sequence[int]]) -> list[list[Attempt | None]]:
-    """Each option is tried once, whether for its score or for its proof."""
     from pipeline.prover.neural.tasks import Task, hypothesis_of
 
-    known, tasks, sources = batch.evidence(_earlier_attempts), {}, {}
-    found = batch.evidence(candidates)
-    paths = batch.evidence(logic_paths) if all(part in batch.resources.knowledge for part in GRAPH_PARTS) else None
-    for position, question in enumerate(batch.questions):
-        if batch.resources.knowledge.language != "en" or mostly_chinese(question.stem):
-            continue
-        prover = batch.resources.shared(_prover)
-        for option in [option for option in wanted[position] if option not in known[position]]:
-            task = Task([], hypothesis_of(question.stem, question.options[option]), is_hypothesis=True)
-            offered = _rule_base(found[position], paths[position] if paths else [], option, question.labels[option])
-            room = min(RULE_BASE_TOKENS, prover.window - prover.length(task))
-            texts = list(offered)
-            if kept := [texts[n] for n in fitting(texts, room, prover.tokenizer.count)]:
-                tasks[position, option] = task._replace(sentences=kept)
-                sources[position, option] = [offered[text] for text in kept]
-    for (position, option), scored in zip(tasks, prover.score(list(tasks.values())) if tasks else [], strict=True):
-        task = tasks[position, option]
-        known[position][option] = scored and Attempt(
-            task.statement, list(task.sentences), sources[position, option], scored
-        )
-    return [[own.get(option) for option in options] for own, options in zip(known, wanted, strict=True)]
+    tasks = {}
+    for number, ((position, option), base) in enumerate(zip(asked, bases, strict=True)):
+        question = batch.questions[position]
+        if base and batch.resources.knowledge.language == "en" and not mostly_chinese(question.stem):
+            tasks[number] = Task(list(base), hypothesis_of(question.stem, question.options[option]), is_hypothesis=True)
+    scored = load_prover(CHECKPOINT, batch.resources.device).score(list(tasks.values())) if tasks else []
+    by_number = dict(zip(tasks, scored, strict=True))
+    return [by_number.get(number) for number in range(len(asked))]
 
 
-def _rule_base(found: Candidates, paths: Sequence[dict[str, Any]], option: int, label: str) -> dict[str, str]:
-    """Sentences with their sources: the edges of the option's best paths, then excerpts, the strongest first."""
-    edges = [edge for path in paths if path["option"] == label for edge in path["edges"] if not edge["sentence"]]
-    offered = {f"{e['head']} {relation_words(e['relation'])} {e['tail']}": e["source"] for e in edges[:MOST_EDGES]}
-    for position in (-strength_for_options(found)[option]).argsort(kind="stable"):
-        text = text_of(excerpt := found.excerpts[position])
-        if not any(text in earlier for earlier in offered):
-            offered[text] = excerpt[-1].source
-    return offered
+def _shorter(excerpt: Excerpt, predicted: "Scored | None") -> list[Excerpt]:
+    """The excerpt with only PRover's leaves, or with only its best sentence where that leaves none out."""
+    sentences = list(dict.fromkeys(excerpt.sentences))
+    leaves = tuple(sentences[int(leaf)] for leaf in predicted.nodes[:-1]) if predicted else ()
+    return [excerpt._replace(sentences=leaves if 0 < len(leaves) < len(sentences) else (excerpt.sentence,))]
+
+
+def _graph(whole: Excerpt, kept: Excerpt, predicted: "Scored | None") -> "Graph":
+    """PRover's edges where the leaves are its own. A path is a chain of steps."""
+    from pipeline.prover.proofs import HYPOTHESIS, Graph, Node
+
+    sentences = list(dict.fromkeys(whole.sentences))
+    nodes: list[Node] = [*np.unique([sentences.index(sentence) for sentence in kept.sentences]).tolist(), HYPOTHESIS]
+    if predicted and predicted.nodes == nodes:
+        return predicted.graph()
+    return Graph.of(nodes, list(pairwise(nodes)) if whole.is_path else [(leaf, HYPOTHESIS) for leaf in nodes[:-1]])
+
+
+def _as_evidence(question: Question, option: int, base: RuleBase, graph: "Graph", checked: bool) -> dict[str, Any]:
+    from pipeline.prover.neural.tasks import hypothesis_of
+    from pipeline.prover.verdicts import PREDICTED, Verdict
+
+    hypothesis = hypothesis_of(question.stem, question.options[option])
+    proof = Verdict(hypothesis, True, PREDICTED, predicted=graph, sentences=list(base)).as_evidence()
+    sources = {str(leaf): source for leaf, source in enumerate(base.values()) if leaf in graph.nodes}
+    return proof | {"sources": sources, "option": question.labels[option], "checked": checked}

@@ -1,68 +1,113 @@
 """A language model reads the question with selected evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+from scipy.special import logsumexp
 
-from pipeline.core.contract import Batch, Opinion
-from pipeline.core.rounds import Round
-from pipeline.evidence import own_passage, selection
-from pipeline.evidence.candidates import Candidates, Excerpt, candidates
-from pipeline.evidence.overlap import states_an_answer
-from pipeline.questions import Question
-from pipeline.readers.prompt import Order, Prompt, make_prompt, option_order
+from pipeline.core.contract import Batch, Opinion, Passage
+from pipeline.core.forms import form_of, refers_to_places
+from pipeline.core.question import Question
+from pipeline.core.reader import Reader, ReadingTask
+from pipeline.evidence import own_passage
+from pipeline.evidence.candidates import Candidates, candidates
+from pipeline.evidence.excerpts import Excerpt, best_excerpts, with_fewer_headings, worth
+from pipeline.evidence.terms import words
+from pipeline.solvers.paths import path_excerpts
 
-# Past this share of characters without a token, the question is in a script that the model cannot read.
-MOST_UNKNOWN = 0.3
+Order = Literal["rising", "falling", "rotated"]
+"""Options by length: shortest first, longest first, or from the middle on."""
+
+OWN_PASSAGE_WORDS = 550
+# A reading's words are for a window of this many tokens, and grow with a larger one.
+USUAL_WINDOW, MOST_GROWTH = 2048, 4
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Scores each option by the log-probability of its letter. Readings of different evidence err differently."""
+    """Scores each option by its log-probability. Readings of different evidence err differently."""
 
-    select: Callable[[Candidates], list[Excerpt]] | None
-    """None for a reading from memory."""
-    evidence_tokens: int
+    words: int
+    """Of evidence from the knowledge. With none, it is a reading from memory."""
+    evenness: float
     order: Order
-    round: Round
-    needs: Sequence[str] = ()
+    affirmative: bool = False
+    """Whether a NOT question is asked the other way round, so that the least likely option wins."""
+    expert: bool = False
 
     def solve(self, batch: Batch) -> list[Opinion | None]:
-        has_text = "lucene" in batch.resources.knowledge
-        found = batch.evidence(candidates) if has_text else [None] * len(batch.questions)
-        prompts = [self._prompt(batch, *pair) for pair in zip(batch.questions, found, strict=True)]
-        texts = [prompt.text for prompt in prompts if prompt]
-        logits = iter(batch.resources.language_model.letter_logits(texts) if texts else [])
-        return [_opinion(prompt, next(logits)) if prompt else None for prompt in prompts]
+        return batch.evidence(self)
 
-    def _prompt(self, batch: Batch, question: Question, found: Candidates | None) -> Prompt | None:
-        model = batch.resources.language_model
-        if model.unknown_share(" ".join([question.stem, *question.options])) > MOST_UNKNOWN:
-            return None
-        # What the model believes gets no vote against what the user's knowledge says.
-        if self.select is None and found and states_an_answer(found.overlaps.max(axis=1, initial=0).tolist()):
-            return None
-        excerpts = self.select(found) if self.select and found and not _own_passage_answers(found) else []
-        order = option_order(question, self.order)
-        return make_prompt(
-            question, order, excerpts, self.evidence_tokens, model.count_tokens, model.window, model.layout
-        )
+    def __call__(self, batch: Batch) -> list[Opinion | None]:
+        reader = batch.resources.expert if self.expert else batch.resources.reader
+        evidence = self._evidence(batch, reader)
+        orders = [option_order(question, self.order) for question in batch.questions]
+        forms = [form_of(question.stem, question.options) for question in batch.questions]
+        inverted = [self.affirmative and form.negated and not form.compounds for form in forms]
+        tasks = [
+            ReadingTask(form.stem if invert else q.stem, [q.options[p] for p in order], [e.shown for e in excerpts])
+            for q, form, invert, order, excerpts in zip(batch.questions, forms, inverted, orders, evidence, strict=True)
+        ]
+        return [
+            None if scores is None else _opinion(np.array(scores)[np.argsort(order)], invert, excerpts)
+            for scores, invert, order, excerpts in zip(reader.score(tasks), inverted, orders, evidence, strict=True)
+        ]
+
+    def _evidence(self, batch: Batch, reader: Reader) -> list[list[Excerpt]]:
+        growth = min(max(getattr(reader, "window", USUAL_WINDOW) / USUAL_WINDOW, 1), MOST_GROWTH)
+        paths = batch.evidence(path_excerpts) if self.words else [[] for _ in batch.questions]
+        return [
+            [*own_paths, *(self._excerpts(question, found, growth) if found else [])]
+            for question, found, own_paths in zip(batch.questions, batch.evidence(candidates), paths, strict=True)
+        ]
+
+    def _excerpts(self, question: Question, found: Candidates, growth: float) -> list[Excerpt]:
+        form = form_of(question.stem, question.options)
+        # Such questions turn on every option, and not on the likeliest.
+        evenness = 1 if form.negated or form.compounds or question.multiple else self.evenness
+        values, is_own = worth(found, form.plain, evenness), found.is_own
+        own = _own_excerpts(question, found, values * is_own, int(OWN_PASSAGE_WORDS * growth)) if is_own.any() else []
+        # Where the question's own passage has the best sentence, the corpus could only distract from it.
+        if not self.words or is_own[values.argmax()]:
+            return own
+        return [
+            *own,
+            *with_fewer_headings(best_excerpts(found, values * ~is_own, int(self.words * growth)), question.stem),
+        ]
 
 
 READINGS = {
-    "topical": Reading(selection.topical, 65, "rotated", Round.READING),
-    "memory": Reading(None, 0, "falling", Round.DOUBTFUL),
-    "strongest": Reading(selection.strongest, 90, "rising", Round.STILL_DOUBTFUL, needs=["lucene"]),
+    "topical": Reading(125, 0.3, "rotated"),
+    "memory": Reading(0, 0.3, "falling"),
+    "strongest": Reading(220, 0.8, "rising", affirmative=True),
 }
+EXPERT_READING = Reading(230, 0.5, "rotated", expert=True)
 
 
-def _own_passage_answers(found: Candidates) -> bool:
-    """The corpus could then only distract from it, or contradict it."""
-    is_own = np.array([excerpt[0].source == own_passage.SOURCE for excerpt in found.excerpts], bool)
-    return states_an_answer(found.overlaps[:, is_own].max(axis=1, initial=0).tolist())
+def option_order(question: Question, order: Order) -> list[int]:
+    """An order that depends on the options' texts alone, so that shuffling a question does not change its answer."""
+    positions = list(range(len(question.options)))
+    if refers_to_places(question.stem, question.options):
+        return positions
+    positions.sort(key=lambda p: (len(question.options[p]), question.options[p]), reverse=order == "falling")
+    cut = len(positions) // 2 if order == "rotated" else 0
+    return positions[cut:] + positions[:cut]
 
 
-def _opinion(prompt: Prompt, letter_logits: np.ndarray) -> Opinion:
-    logits = letter_logits[np.argsort(prompt.order)]
-    return Opinion((logits - np.logaddexp.reduce(logits)).tolist(), prompt.passages)
+def _own_excerpts(question: Question, found: Candidates, values: np.ndarray, room: int) -> list[Excerpt]:
+    """The whole passage if it fits; else the sentences that have most to do with the question, in their order."""
+    if len(words(question.context)) <= room:
+        owner, position = found.places[int(values.argmax())]
+        whole = Passage(question.context, own_passage.SOURCE, None)
+        return [Excerpt(whole, (question.context,), found.passages[owner].sentences[position])]
+    pieces = [analysed.passage for analysed in found.passages]
+    excerpts = sorted(best_excerpts(found, np.sqrt(values), room), key=lambda excerpt: pieces.index(excerpt.passage))
+    text = " ".join(excerpt.shown for excerpt in excerpts)
+    return [Excerpt(Passage(text, own_passage.SOURCE, None), (text,), excerpts[0].sentence)]
+
+
+def _opinion(log_probabilities: np.ndarray, invert: bool, excerpts: Sequence[Excerpt]) -> Opinion:
+    scores = -log_probabilities if invert else log_probabilities
+    return Opinion((scores - logsumexp(scores)).tolist(), [excerpt.passage for excerpt in excerpts])

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from pipeline.core.contract import Solver, solver_of
 from pipeline.core.rounds import Round
-from pipeline.solvers.dense import DenseSolver
 from pipeline.solvers.graph.solver import BASELINES, GRAPH_PARTS, JOINT, GraphSolver
+from pipeline.solvers.hits import DenseSolver, RetrievalSolver
+from pipeline.solvers.judging import Judging
 from pipeline.solvers.match import MatchSolver
 from pipeline.solvers.proof import ProofSolver
-from pipeline.solvers.reader import READINGS
-from pipeline.solvers.retrieval import RetrievalSolver
+from pipeline.solvers.reader import EXPERT_READING, READINGS
 from pipeline.solvers.rules import RulesSolver
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.manifest import Knowledge
@@ -32,8 +32,13 @@ COLUMNS: dict[str, Column] = {
     **{name: Column(GraphSolver(name), needs=GRAPH_PARTS) for name in JOINT},
     **{name: Column(GraphSolver(name), needs=[*GRAPH_PARTS, name], default=False) for name in BASELINES},
     "rules": Column(RulesSolver()),
-    "proof": Column(ProofSolver(), Round.STILL_DOUBTFUL, needs=["lucene"]),
-    **{f"reader:{name}": Column(reading, reading.round, reading.needs) for name, reading in READINGS.items()},
+    "proof": Column(ProofSolver(), Round.EXHAUSTIVE, needs=["lucene"]),
+    "reader:topical": Column(READINGS["topical"], Round.READING),
+    "reader:check": Column(Judging(leader_only=True), Round.CHECK),
+    "reader:options": Column(Judging(leader_only=False), Round.DOUBTFUL),
+    "reader:memory": Column(READINGS["memory"], Round.DOUBTFUL),
+    "reader:strongest": Column(READINGS["strongest"], Round.STILL_DOUBTFUL, needs=["lucene"]),
+    "expert": Column(EXPERT_READING, Round.EXPERT, default=False),
 }
 BUILT_IN = frozenset(map(solver_of, COLUMNS))
 
@@ -45,6 +50,11 @@ def register_solver(name: str, solver: Solver, *, doubtful_only: bool = False, d
     """Adds a solver for the pipelines that are loaded from now on. It replaces an earlier one of your own."""
     _check_name(name)
     COLUMNS[name] = Column(solver, Round.DOUBTFUL if doubtful_only else Round.CHEAP, default=default)
+
+
+def round_of(column: str) -> Round:
+    """A solver that was given as an object is in no table, and runs first."""
+    return COLUMNS[column].round if column in COLUMNS else Round.CHEAP
 
 
 def solver_names() -> list[str]:

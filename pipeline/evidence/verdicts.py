@@ -1,0 +1,131 @@
+"""What the knowledge says of an option: supported, contradicted or not stated. Nothing else decides this.
+
+The reader's judgement of one passage is the basis. Small logistic models, which `benchmarks.default_fusion` fits, temper
+it by how much of the question that passage deals with, and by how the option fared against its rivals.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit, logsumexp
+
+from pipeline.core.forms import Form
+from pipeline.core.reader import Judgement
+from pipeline.core.record import Verdict
+from pipeline.evidence.candidates import Candidates
+from pipeline.evidence.excerpts import Excerpt
+from pipeline.models.names import DEFAULT_READER
+
+MODELS = Path(__file__).with_name("verdicts.json")
+# The least probability at which an option is vouched for.
+LEAST_SUPPORT = 0.7
+# A reader readily says "no" to a passage on another subject, so that counts only if the passage has this much of the stem.
+LEAST_DENIAL, LEAST_STEM_SHARE = 0.6, 0.5
+# Keep log-odds within the range that the models were fitted on.
+SMALLEST, WIDEST_LEAD = 1e-4, 5.0
+
+Model = Mapping[str, float]
+"""A logistic regression's weights, by feature."""
+
+
+class Judged(NamedTuple):
+    excerpt: Excerpt
+    judgement: Judgement
+    """Of the claim in the affirmative."""
+
+
+class Stance(NamedTuple):
+    """The probabilities that a passage makes an option the answer, and that it rules it out."""
+
+    pro: float
+    con: float
+    excerpt: Excerpt
+
+
+def is_inverted(form: Form, option: int) -> bool:
+    """Whether the option is the answer where its affirmative claim is false."""
+    return not form.truth[option] if form.truth else form.negated
+
+
+def bears_out(form: Form, option: int, judgement: Judgement) -> bool:
+    return (judgement.contradicted if is_inverted(form, option) else judgement.supported) > 0.5
+
+
+def stance_on(form: Form, option: int, judged: Mapping[int, Judged]) -> Stance | None:
+    """A compound option stands or falls with its weakest member. None where it, or a member, was not judged."""
+    if compound := form.compounds.get(option):
+        members = [stance for member in compound.members if (stance := stance_on(form, member, judged))]
+        if len(members) < len(compound.members):
+            return None
+        if compound.kind == "none":
+            members = [Stance(con, pro, excerpt) for pro, con, excerpt in members]
+        return min(members, key=lambda member: member.pro)._replace(con=max(member.con for member in members))
+    if option not in judged:
+        return None
+    excerpt, (yes, no) = judged[option]
+    return Stance(no, yes, excerpt) if is_inverted(form, option) else Stance(yes, no, excerpt)
+
+
+def log_odds(probability: float) -> float:
+    return float(logit(np.clip(probability, SMALLEST, 1 - SMALLEST)))
+
+
+def lead_of(probabilities: Sequence[float], option: int) -> float:
+    """The option's log-odds against the best of the others."""
+    logs = np.log(np.clip(probabilities, SMALLEST**2, 1))
+    return float(np.clip(logs[option] - np.delete(logs, option).max(), -WIDEST_LEAD, WIDEST_LEAD))
+
+
+def support_features(stance: Stance, lead: float) -> dict[str, float]:
+    return {
+        "bias": 1.0,
+        "pro": log_odds(stance.pro),
+        "con": log_odds(stance.con),
+        "lead": lead,
+        "stem share": stance.excerpt.stem_share,
+    }
+
+
+def coverage_features(found: Candidates, stance: Stance | None) -> dict[str, float]:
+    measured = found.measured
+    return {
+        "bias": 1.0,
+        "cosine": float(measured.stem_cosine.max()),
+        "stem share": float(measured.stem_share.max()),
+        "overlap": float((measured.stem_share * measured.option_share).max()),
+        "unknown words": 0.0 if found.is_own.any() else measured.unknown_share,
+        "strength": float(logsumexp(found.strength)),
+        "decided": log_odds(max(stance.pro, stance.con)) if stance else 0.0,
+    }
+
+
+def choice_features(stance: Stance | None, lead: float) -> dict[str, float]:
+    """For a further option of a question that may have several right ones."""
+    return {"bias": 1.0, "pro": log_odds(stance.pro) if stance else 0.0, "lead": lead}
+
+
+def probability(model: Model, features: Mapping[str, float]) -> float:
+    return float(expit(sum(weight * features[name] for name, weight in model.items())))
+
+
+def verdict_of(stance: Stance, support: float) -> Verdict:
+    """However sure the other solvers are, the passage itself must bear the option out."""
+    if support >= LEAST_SUPPORT and stance.pro > 0.5:
+        return "supported"
+    is_denied = stance.con >= LEAST_DENIAL and stance.excerpt.stem_share >= LEAST_STEM_SHARE
+    return "contradicted" if is_denied else "not stated"
+
+
+def models_for(reader: str) -> Mapping[str, Model]:
+    """`support`, `coverage` and `choice`. A reader that has none of its own gets those of the default reader."""
+    by_reader = _read(MODELS)
+    return by_reader[DEFAULT_READER] | by_reader.get(reader, {})
+
+
+@cache
+def _read(path: Path) -> dict[str, dict[str, Model]]:
+    return json.loads(path.read_bytes())
