@@ -53,7 +53,7 @@ class Excerpt(NamedTuple):
 
 
 def worth(found: Candidates, options: tuple[int, ...], evenness: float) -> np.ndarray:
-    """By sentence. At an evenness of 0 the likeliest option's evidence leads, and at 1 all options have equal shares."""
+    """By sentence. At an evenness of 0 the likeliest option's evidence leads, and at 1 all have equal shares."""
     strength = found.strength[list(options)]
     return ((1 - evenness) * softmax(strength) + evenness * softmax(strength, axis=1) / len(options)).sum(axis=0)
 

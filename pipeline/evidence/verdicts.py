@@ -1,7 +1,7 @@
 """What the knowledge says of an option: supported, contradicted or not stated. Nothing else decides this.
 
-The reader's judgement of one passage is the basis. Small logistic models, which `benchmarks.default_fusion` fits, temper
-it by how much of the question that passage deals with, and by how the option fared against its rivals.
+The reader's judgement of one passage is the basis. Small logistic models, which `benchmarks.default_verdicts` fits,
+temper it by how much of the question that passage deals with, and by how the option fared against its rivals.
 """
 
 import json
@@ -23,7 +23,7 @@ from pipeline.models.names import DEFAULT_READER
 MODELS = Path(__file__).with_name("verdicts.json")
 # The least probability at which an option is vouched for.
 LEAST_SUPPORT = 0.7
-# A reader readily says "no" to a passage on another subject, so that counts only if the passage has this much of the stem.
+# A reader readily says "no" to a passage on another subject, which counts only with this much of the stem in it.
 LEAST_DENIAL, LEAST_STEM_SHARE = 0.6, 0.5
 # Keep log-odds within the range that the models were fitted on.
 SMALLEST, WIDEST_LEAD = 1e-4, 5.0
