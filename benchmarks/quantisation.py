@@ -2,16 +2,33 @@
 
 import time
 from argparse import ArgumentParser
+from collections.abc import Sequence
 from pathlib import Path
-from unittest.mock import patch
 
-import torch
+import numpy as np
 
-from pipeline.analysis.metrics import sole_best
+from pipeline.core.question import Question
+from pipeline.core.reader import ReadingTask
 from pipeline.core.statistics import accuracy, percent
-from pipeline.engine import options
 from pipeline.engine.pipeline import Pipeline
+from pipeline.models.names import DEFAULT_READER
 from pipeline.questions import read_questions
+from pipeline.readers.opening import open_reader
+
+SURE_MARGIN = 50.0
+
+
+def first_readings(knowledge: Path, questions: Sequence[Question]) -> list[ReadingTask]:
+    """What the pipeline asks a reader that is so sure that it is not asked again."""
+    asked: list[ReadingTask] = []
+
+    class Listener:
+        def score(self, tasks: Sequence[ReadingTask]) -> list[list[float]]:
+            asked.extend(tasks)
+            return [[0.0] + [-SURE_MARGIN] * (len(task.options) - 1) for task in tasks]
+
+    Pipeline.load(knowledge, solvers=["reader"], effort="fast", reader=Listener(), device="cpu").answer(questions)
+    return asked
 
 
 def main() -> None:
@@ -19,28 +36,20 @@ def main() -> None:
     parser.add_argument("questions", type=Path)
     parser.add_argument("--every", type=int, default=1, help="take every Nth question")
     parser.add_argument("--knowledge", type=Path, default=Path("build/knowledge"))
-    options.add_reader(parser)
+    parser.add_argument("--reader", default=DEFAULT_READER)
     arguments = parser.parse_args()
-    questions = list(read_questions(arguments.questions))[:: arguments.every]
+    tasks = first_readings(arguments.knowledge, list(read_questions(arguments.questions))[:: arguments.every])
 
-    def choices(name: str) -> list[str | None]:
-        pipeline = Pipeline.load(
-            arguments.knowledge, solvers=["reader"], effort="fast", reader=arguments.reader, device="cpu"
-        )
-        pipeline.columns = {"reader:topical": pipeline.columns["reader:topical"]}
-        pipeline.answer(questions[:1])
+    def choices(precision: str) -> list[int | None]:
+        reader = open_reader(arguments.reader, device="cpu", precision=precision)
+        reader.score(tasks[:1])
         started = time.process_time()
-        records = pipeline.answer(questions)
-        print(f"{name}: {time.process_time() - started:.0f} s of processor time")
-        return [sole_best(record["solvers"]["reader"]) for record in records]
+        rows = reader.score(tasks)
+        print(f"{precision}: {time.process_time() - started:.0f} s of processor time")
+        return [None if row is None else int(np.argmax(row)) for row in rows]
 
-    quantised = choices("int8")
-    with (
-        patch("pipeline.readers.language.can_convert", return_value=False),
-        patch("pipeline.models.stock.choose_dtype", return_value=torch.float32),
-    ):
-        alike = sum(one == other for one, other in zip(quantised, choices("fp32"), strict=True))
-    print(f"alike on {alike} of {len(questions)}: {percent(accuracy(alike, len(questions)))}")
+    alike = sum(one == other for one, other in zip(choices("int8"), choices("fp32"), strict=True))
+    print(f"alike on {alike} of {len(tasks)}: {percent(accuracy(alike, len(tasks)))}")
 
 
 if __name__ == "__main__":

@@ -7,16 +7,18 @@ from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import numpy as np
 import torch
 
 from benchmarks.graph_data import arguments_for, questions_of
-from pipeline.engine.pipeline import Pipeline
+from benchmarks.quantisation import first_readings
 from pipeline.models import hub, stock
 from pipeline.models.batching import by_length
-from pipeline.readers.language import LanguageModel
+from pipeline.models.int8.t5 import Int8T5
+from pipeline.models.names import DEFAULT_READER
+from pipeline.readers.flan import FlanReader
 from reasoned_plumbing.folders import HOME_VARIABLE
 from reasoned_plumbing.hardware import cores
 from reasoned_plumbing.int8.product import fastest_product
@@ -120,15 +122,16 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=9, help="take every Nth question of ARC dev")
     arguments = parser.parse_args()
     questions = [q for q in questions_of(arguments.data, "arc/*-Dev.jsonl") if len(q.options) == 4][:: arguments.every]
-    pipeline = Pipeline.load(arguments.knowledge, solvers=["reader"], device="cpu")
-    pipeline.columns = {"reader:topical": pipeline.columns["reader:topical"]}
-    ours, folder = pipeline.resources.language_model, hub.locate(pipeline.resources.reader)
-    with patch.object(ours, "letter_logits", side_effect=lambda texts: np.zeros((len(texts), 4))) as reading:
-        pipeline.answer(questions)
-    texts, tokenizer = [text for call in reading.call_args_list for text in call.args[0]], hub.read_tokenizer(folder)
-    prompts = [encoding.ids for encoding in tokenizer.encode_batch(texts)]
-    marks = [tokenizer.get_vocab()[token] for token in ours.layout.tokens]
-    our_speed, our_choices = timed(ours.letter_logits, texts)
+    folder, listener = hub.locate(DEFAULT_READER), Mock()
+    listener.next_logits.side_effect = lambda prompts, _, marks: np.zeros((len(prompts), len(marks)))
+    config = hub.read_config(folder)
+    FlanReader(listener, hub.read_tokenizer(folder), config).score(first_readings(arguments.knowledge, questions))
+    prompts, opening, marks = listener.next_logits.call_args.args
+
+    def time_ours() -> tuple[float, np.ndarray]:
+        return timed(partial(Int8T5(folder, config).next_logits, opening=opening, candidates=marks), prompts)
+
+    our_speed, our_choices = time_ours()
     print(f"| {len(prompts)} prompts | Prompts/s | Ours is faster by | Agrees with fp32 |")
 
     def report(runtime: str, speed: float, choices: np.ndarray) -> None:
@@ -154,7 +157,7 @@ def main() -> None:
             patch("reasoned_plumbing.int8.product.get_host_cpu_features", return_value={"avx2": True}),
             patch.dict(os.environ, {HOME_VARIABLE: name}),
         ):
-            report("Ours, with the AVX2 product", *timed(LanguageModel(str(folder), "cpu").letter_logits, texts))
+            report("Ours, with the AVX2 product", *time_ours())
 
 
 if __name__ == "__main__":

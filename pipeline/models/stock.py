@@ -56,7 +56,12 @@ def _batch_tokens(model: Any) -> int:
 
 def load_tokenizer(folder: Path) -> Any:
     with _loading(folder) as transformers:
-        return transformers.AutoTokenizer.from_pretrained(folder)
+        wrapper = transformers.AutoTokenizer.from_pretrained(folder)
+    if not hasattr(wrapper, "backend_tokenizer"):
+        raise UserError(f"the model in {folder} has no tokenizer for the tokenizers library; name another model.")
+    wrapper.backend_tokenizer.no_padding()
+    wrapper.backend_tokenizer.no_truncation()
+    return wrapper
 
 
 def padded(sequences: Sequence[Sequence[int]], device: torch.device, side: str = "right") -> dict[str, torch.Tensor]:

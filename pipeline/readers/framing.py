@@ -4,8 +4,6 @@ from typing import Any, NamedTuple
 
 from tokenizers import Tokenizer
 
-from reasoned_plumbing.errors import UserError
-
 CUE = "Answer:"
 # Private-use characters, which mark where a chat template puts the prompt and the reply.
 PROMPT_MARK, REPLY_MARK = "\ue000", "\ue001"
@@ -16,23 +14,25 @@ class Template(NamedTuple):
     after: list[int]
     opening: list[int]
     """What comes before an ending: at the end of a causal model's input, or at the start of a decoder's."""
+    gap: str = ""
+    """The space before an ending, which belongs to its first token."""
+
+    @property
+    def length(self) -> int:
+        return len(self.before) + len(self.after) + len(self.opening)
 
 
 class Framing:
     def __init__(self, wrapper: Any, decoder_start: int | None) -> None:
         """`wrapper` is a tokenizer of transformers. A causal model has no `decoder_start`."""
-        if not hasattr(wrapper, "backend_tokenizer"):
-            raise UserError(f"{wrapper.name_or_path} has no tokenizer for the tokenizers library; name another model.")
         self.tokenizer: Tokenizer = wrapper.backend_tokenizer
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
         self._is_causal = decoder_start is None
         sample = self.tokenizer.encode("word")
         inner = [position for position, special in enumerate(sample.special_tokens_mask) if not special]
         before, after = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
         cue = self._following("word", f"\n{CUE}")
         if decoder_start is None:
-            self.plain = Template(before, [], cue)
+            self.plain = Template(before, [], cue, " ")
         else:
             self.plain = Template(before, cue + after, [decoder_start, *before])
         self.instruction = self._chat(wrapper) if wrapper.chat_template and self._is_causal else self.plain
@@ -45,9 +45,10 @@ class Framing:
     def decode(self, tokens: list[int]) -> str:
         return self.tokenizer.decode(tokens, skip_special_tokens=False)
 
-    def ending(self, text: str) -> list[int]:
+    def ending(self, template: Template, text: str) -> list[int]:
         """An answer's tokens. Those of an empty option are those of a dash."""
-        return (self._following(CUE, f" {text}") if self._is_causal else self.encode(text)) or self.encode("-")
+        tokens = self._following("\n", template.gap + text) if self._is_causal else self.encode(text)
+        return tokens or self.encode("-")
 
     def _following(self, start: str, text: str) -> list[int]:
         """Some tokenizers add a space to whatever they are given, so `text` is encoded where it stands."""
@@ -58,4 +59,5 @@ class Framing:
         turns = [{"role": "user", "content": PROMPT_MARK}, {"role": "assistant", "content": REPLY_MARK}]
         text = wrapper.apply_chat_template(turns, tokenize=False, enable_thinking=False)
         before, _, after = text.partition(REPLY_MARK)[0].partition(PROMPT_MARK)
-        return Template(self.encode(before), [], self.encode(after + CUE))
+        opening = after.rstrip(" ")
+        return Template(self.encode(before), [], self.encode(opening), after.removeprefix(opening))

@@ -16,7 +16,10 @@ from pipeline.readers.framing import Framing, Template
 from pipeline.readers.transcript import Transcript
 from reasoned_plumbing.messages import log
 
-TRIAL_WINDOW = 256
+TRIAL_WINDOW = 1024
+# The likelihoods of long options lie far apart, however little the model knows. Dividing all by one temperature keeps
+# their order. This value suits the log loss of SmolLM2-360M-Instruct on ARC-Easy dev and on textbook questions.
+TEMPERATURE_PER_TOKEN = 1.5
 UNSAVED = Transcript(None, "")
 
 
@@ -65,7 +68,11 @@ class LikelihoodReader:
             room = self._room(template, task.options)
             prompt = wording.unlettered(wording.fitted(task, wording.unlettered, self._count, room))
             asked.append((prompt, list(task.options)))
-        return [None if row is None else log_softmax(row).tolist() for row in self._likelihoods(template, asked)]
+        temperatures = [TEMPERATURE_PER_TOKEN * np.mean(self._lengths(template, task.options)) for task in tasks]
+        return [
+            None if row is None else log_softmax(row / temperature).tolist()
+            for row, temperature in zip(self._likelihoods(template, asked), temperatures, strict=True)
+        ]
 
     def judge_untried(self, claims: Sequence[Claim]) -> list[Judgement | None]:
         asked = [(wording.judging(claim), list(wording.VERDICT_WORDS)) for claim in claims]
@@ -79,14 +86,17 @@ class LikelihoodReader:
             tokens = self._framing.encode(prompt)
             if len(tokens) <= self._room(template, endings):
                 framed = template.before + tokens + template.after
-                choices[number] = Choice(framed, list(map(self._framing.ending, endings)))
+                choices[number] = Choice(framed, [self._framing.ending(template, text) for text in endings])
                 self._save(self._framing.decode(framed + template.opening), endings)
         rows = self._model.network.log_likelihoods(list(choices.values()), template.opening)
         by_number = dict(zip(choices, rows, strict=True))
         return [by_number.get(number) for number in range(len(asked))]
 
     def _room(self, template: Template, endings: Sequence[str]) -> int:
-        return self.window - sum(map(len, template)) - max(len(self._framing.ending(ending)) for ending in endings)
+        return self.window - template.length - max(self._lengths(template, endings))
+
+    def _lengths(self, template: Template, endings: Sequence[str]) -> list[int]:
+        return [len(self._framing.ending(template, text)) for text in endings]
 
     def _count(self, text: str) -> int:
         return len(self._framing.encode(text))

@@ -92,11 +92,11 @@ class LocalReader:
         if _is_flan(self._config):
             from pipeline.readers.flan import FlanReader
 
-            network, tokenizer = _load_flan(*which)
+            network, tokenizer = load_flan(*which)
             return FlanReader(network, tokenizer, self._config, self.save if self.save.path else None), tokenizer
         from pipeline.readers.likelihood import LikelihoodReader
 
-        model = _load_other(*which)
+        model = load_other(*which)
         return LikelihoodReader(model, self.window, self.save), model.framing.tokenizer
 
 
@@ -108,7 +108,7 @@ def _is_flan(config: dict[str, Any]) -> bool:
 
 # The revision is part of the key, since a folder's weights may be saved anew while the process runs.
 @cache
-def _load_flan(folder: Path, revision: str, device: str, precision: str) -> "tuple[Network, Tokenizer]":
+def load_flan(folder: Path, revision: str, device: str, precision: str) -> "tuple[Network, Tokenizer]":
     from pipeline.models import stock
     from pipeline.models.continuations import EncoderDecoderNetwork
     from pipeline.models.int8.t5 import Int8T5
@@ -120,7 +120,7 @@ def _load_flan(folder: Path, revision: str, device: str, precision: str) -> "tup
 
 
 @cache
-def _load_other(folder: Path, revision: str, device: str, precision: str) -> "LikelihoodModel":
+def load_other(folder: Path, revision: str, device: str, precision: str) -> "LikelihoodModel":
     from pipeline.models import stock
     from pipeline.readers.likelihood import LikelihoodModel
 

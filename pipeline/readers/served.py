@@ -1,6 +1,7 @@
 """A model behind an OpenAI-compatible chat endpoint as a reader."""
 
 import math
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from functools import cached_property
@@ -33,7 +34,7 @@ class ServedReader:
         self._endpoint, self._journal = Endpoint(name, url), Journal()
         self._thinks = self._has_read = False
         address = self._endpoint.address
-        self.settings = {"endpoint": address}
+        self.settings = {"endpoint": address, "window": os.environ.get(WINDOW_VARIABLE)}
         route = "on this machine" if self._endpoint.is_local else "off this machine"
         if address.startswith("http:") and not self._endpoint.is_local:
             route += ", unencrypted"
@@ -72,7 +73,9 @@ class ServedReader:
 
     def _ask(self, prompt: str, labels: Sequence[str], texts: Sequence[str] = ()) -> list[float]:
         """Each label's probability, or nothing if the model chooses none."""
-        # llama-server and vLLM give the present time as "created", and vLLM new ids under "permission".
+        if not self._stated_window and _estimate_tokens(prompt) > self.window:
+            raise TooLongError  # The server might cut it without a word.
+        # The entry's other fields change while the model stays: llama-server gives the present time as "created".
         model = {key: self._endpoint.description.get(key) for key in ("id", "root", "meta")}
         request = [self._endpoint.address, self.name, model, prompt]
         row = self._journal.read(request)
@@ -122,9 +125,10 @@ class ServedReader:
         rows = [pending[repr(item)].result() for item in items]
         if None in rows:
             problem = f"too long for the context window of {self.name} at {self._endpoint.address}"
+            remedy = f"serve it with a larger one, and set {WINDOW_VARIABLE} to its size"
             if not self._has_read:
-                raise UserError(f"the prompt is {problem}, even without evidence; start the server with a larger one.")
-            say_once(f"Some questions are {problem}, so it abstains on those.")
+                raise UserError(f"the prompt is {problem}, even without evidence; {remedy}.")
+            say_once(f"Some questions are {problem}, so it abstains on those; {remedy}.")
         return [row or [] for row in rows]
 
     @property

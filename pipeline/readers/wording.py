@@ -8,6 +8,8 @@ from pipeline.core.reader import Claim, ReadingTask
 LETTERS = string.ascii_uppercase
 # In the order of a Judgement's fields, and then the rest.
 VERDICT_WORDS = ("Yes", "No", "Unknown")
+# What is left of a passage each time that it is cut to fit.
+KEPT_SHARE = 0.8
 
 
 def lettered(task: ReadingTask) -> str:
@@ -34,7 +36,9 @@ def judging(claim: Claim) -> str:
 def fitted(
     task: ReadingTask, write: Callable[[ReadingTask], str], count_tokens: Callable[[str], int], room: int
 ) -> ReadingTask:
-    """The task without as many of its last passages as must go. It may still be too long when none is left."""
+    """The last passages go, and then the end of the first. The question may still be too long when none is left."""
     while task.passages and count_tokens(write(task)) > room:
-        task = task._replace(passages=task.passages[:-1])
+        first = task.passages[0]
+        start = first[: int(len(first) * KEPT_SHARE)]
+        task = task._replace(passages=task.passages[:-1] or ([start] if start else []))
     return task

@@ -168,6 +168,12 @@ def test_evidence_is_fitted_to_the_window_that_the_server_states(mock, reader, e
     assert reader.window == 600 and "first" in mock.requests[0].prompt and "second" not in mock.requests[0].prompt
 
 
+def test_nothing_is_sent_that_a_server_might_silently_cut(mock, reader):
+    cut, endless = reader.score([TASK._replace(passages=["word " * 9000]), TASK._replace(stem="word " * 9000)])
+    [request] = mock.requests
+    assert cut and not endless and 1500 < request.prompt.count("word") < reader.window
+
+
 @pytest.mark.parametrize("own_key", ["", KEY])
 def test_nothing_that_is_meant_for_openai_is_sent(mock, reader, monkeypatch, own_key):
     for name in "API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID":
@@ -196,7 +202,7 @@ def test_a_urls_query_is_sent_but_not_shown(mock, caplog):
     reader = open_reader("big", url=f"{mock.url}/chat/completions?key=secret")
     reader.score([TASK])
     assert mock.requests[0].path == "/v1/chat/completions?key=secret"
-    assert reader.settings == {"endpoint": mock.url} and "secret" not in caplog.text
+    assert reader.settings["endpoint"] == mock.url and "secret" not in caplog.text
 
 
 @pytest.mark.parametrize(
