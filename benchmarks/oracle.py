@@ -1,7 +1,4 @@
-"""Two bounds, from a mock endpoint that knows the keys: how far fusion follows a perfect reader, and what a perfect expert adds.
-
-Neither is a model's result.
-"""
+"""Two bounds, and no model's result: a mock endpoint that knows the keys, as the reader and as the expert."""
 
 import re
 from argparse import ArgumentParser
@@ -31,20 +28,23 @@ class Oracle:
     def __call__(self, request: Request) -> Response:
         for position, question in enumerate(self._questions):
             key = question.options[question.labels.index(question.keys[0])]
-            if f"Question: {question.stem}\nProposed answer: " in request.prompt:
-                self.asked.add(position)
-                return completion("Yes" if f"Proposed answer: {key}\n" in request.prompt else "No")
-            for stem in question.stem, form_of(question.stem, question.options).stem:
+            form = form_of(question.stem, question.options)
+            for stem in question.stem, form.stem:
+                # A NOT question may be asked the other way round, and then every option but the key is right.
+                is_inverted = stem != question.stem and form.negated
+                claiming = f"Question: {stem}\nProposed answer: "
+                if any(f"{claiming}{option}\n" in request.prompt for option in question.options):
+                    self.asked.add(position)
+                    return completion("Yes" if (f"{claiming}{key}\n" in request.prompt) != is_inverted else "No")
                 _, found, listing = request.prompt.rpartition(f"Question: {stem}\nA. ")
                 if found and all(f". {option}\n" in found + listing for option in question.options):
                     self.asked.add(position)
                     letter = re.findall(rf"\n([A-Z])\. {re.escape(key)}\n", f"\nA. {listing}")[0]
-                    return _choose(letter, LETTERS[: len(question.options)], is_inverted=stem != question.stem)
+                    return _choose(letter, LETTERS[: len(question.options)], is_inverted)
         return completion("Unknown")
 
 
 def _choose(key: str, letters: str, is_inverted: bool) -> Response:
-    """A NOT question may be asked the other way round, and then every option but the key is right."""
     right = letters.replace(key, "") if is_inverted else key
     shares = {
         letter: SURENESS / len(right) if letter in right else (1 - SURENESS) / (len(letters) - len(right))
@@ -68,7 +68,9 @@ def main() -> None:
         total += len(questions)
         for role, reader, expert in ("reader", "oracle", None), ("expert", arguments.reader, "oracle"):
             with serving(oracle := Oracle(questions)) as mock:
-                pipeline = Pipeline.load(arguments.knowledge / course, reader=reader, expert=expert, reader_url=mock.url)
+                pipeline = Pipeline.load(
+                    arguments.knowledge / course, reader=reader, expert=expert, reader_url=mock.url
+                )
                 records = pipeline.answer(questions)
             counts[f"As the {role}, right answers"] += sum(record["answer"] == record["key"] for record in records)
             counts[f"As the {role}, questions sent to it"] += len(oracle.asked)

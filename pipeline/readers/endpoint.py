@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 KEY_VARIABLE = "REASONED_ANSWERS_API_KEY"
 TIMEOUT_VARIABLE = "REASONED_ANSWERS_TIMEOUT"
-TIMEOUT_SECONDS, CONNECT_SECONDS = 180, 10
+# A server on a CPU may need minutes for the requests in its queue, and a time-out throws its work away.
+TIMEOUT_SECONDS, CONNECT_SECONDS = 600, 10
 # The client backs off from half a second to eight, or for as long as the server's Retry-After asks.
 RETRIES, LISTING_RETRIES = 6, 1
 # The client would add headers from OPENAI_ORG_ID, OPENAI_CUSTOM_HEADERS and the like, which are meant for OpenAI.

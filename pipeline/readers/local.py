@@ -10,7 +10,7 @@ from pipeline.core.reader import Claim, Judgement, ReadingTask
 from pipeline.models import hub
 from pipeline.models.names import REVISIONS
 from pipeline.readers.transcript import Transcript
-from reasoned_plumbing.devices import choose_device
+from reasoned_plumbing.devices import choose_device, device_for_model
 from reasoned_plumbing.errors import UserError
 
 if TYPE_CHECKING:
@@ -68,13 +68,17 @@ class LocalReader:
         return hub.read_config(hub.locate(self.model, weights=False))
 
     @cached_property
+    def _device(self) -> str:
+        return device_for_model(self.device, lambda: hub.safetensors_files(hub.locate(self.model)))
+
+    @cached_property
     def _chosen_precision(self) -> str:
         from pipeline.models import stock
         from pipeline.models.int8 import conversion, t5
 
         if self.precision in stock.DTYPES:
             return self.precision
-        device = choose_device(self.device)
+        device = choose_device(self._device)
         suits_int8 = _is_flan(self._config) and t5.supports(self._config) and conversion.runs_int8(device)
         # Only the files tell in which format the weights are, but that of a pinned model is known.
         if suits_int8 and (self.model in REVISIONS or conversion.can_convert(hub.locate(self.model), device)):
@@ -88,7 +92,7 @@ class LocalReader:
     @cached_property
     def _loaded(self) -> "tuple[FlanReader | LikelihoodReader, Tokenizer]":
         folder = hub.locate(self.model)
-        which = folder, hub.revision(self.model), choose_device(self.device).type, self._chosen_precision
+        which = folder, hub.revision(self.model), choose_device(self._device).type, self._chosen_precision
         if _is_flan(self._config):
             from pipeline.readers.flan import FlanReader
 
