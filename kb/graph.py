@@ -79,6 +79,10 @@ class Graph:
         """For each relation, whether it denies."""
         return np.array([is_negated(relation) for relation in self.relations], bool)
 
+    @property
+    def has_curated_edges(self) -> bool:
+        return self.about.edges > self.about.extracted_edges
+
     @cached_property
     def curated_relations(self) -> np.ndarray:
         """The relations that have an edge from a graph file, not only edges extracted from text."""

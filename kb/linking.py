@@ -1,7 +1,7 @@
 """Finds the graph's entities in a text by maximal matching, on keys, so that inflection does not matter."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kb.graph import Graph
@@ -39,15 +39,8 @@ def link(graph: Graph, text: str) -> Linked:
         for last in reversed(content[index : index + graph.about.longest_name])
         if last - start < graph.about.longest_name
     ]
-    # A name may begin or end with a function word if that is a letter or has a capital: "Will Smith", "Charles I".
-    edging = {at for at, capital in enumerate(capitalised(text, words)) if capital or words[at] == "i"} - {*content}
-    if edging:
-        bounds = sorted({*content, *edging})
-        longer = [
-            (s, e + 1) for s in bounds for e in bounds if 0 < e - s < graph.about.longest_name and {s, e} & edging
-        ]
-        spans = sorted([*spans, *longer], key=lambda span: (span[0], -span[1]))
-    # So it may if it is all of the text: "vitamin a", "The Who".
+    spans = sorted([*spans, *_edged_spans(graph, text, words, content)], key=lambda span: (span[0], -span[1]))
+    # A name may always begin or end with a function word if it is all of the text: "vitamin a", "The Who".
     nodes = graph.lookup.rows([tokenizer.phrase_key(text), *(tokenizer.joiner.join(keys[s:e]) for s, e in spans)])
     if len(words) > 1 or (words and not content):
         spans.insert(0, (0, len(words)))
@@ -62,6 +55,20 @@ def capitalised(text: str, words: Sequence[str]) -> list[bool]:
     if len(written) != len(words) or not any(word.islower() for word in written):
         return [False] * len(words)
     return [position > 0 and word[0].isupper() for position, word in enumerate(written)]
+
+
+def _edged_spans(graph: Graph, text: str, words: list[str], content: list[int]) -> Iterator[tuple[int, int]]:
+    """Names that begin or end with a function word: "Will Smith". Only a graph of names can do without the capital."""
+    is_of_names = graph.has_curated_edges and not graph.is_lexical
+    plain, capitals = set(content), capitalised(text, words)
+    bounds = [at for at in range(len(words)) if is_of_names or capitals[at] or at in plain]
+    if len(bounds) == len(plain):
+        return
+    for index, start in enumerate(bounds):
+        for last in bounds[index + 1 : index + graph.about.longest_name]:
+            inside = range(start, last + 1)
+            if len(inside) <= graph.about.longest_name and not plain >= {start, last} and not plain.isdisjoint(inside):
+                yield start, last + 1
 
 
 def _maximal_first(spans: Sequence[tuple[int, int]], nodes: Sequence[int]) -> list[Mention]:

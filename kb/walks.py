@@ -50,6 +50,10 @@ def connect(graph: Graph, heads: np.ndarray, tails: np.ndarray, reach: Reach = R
     return found
 
 
+def are_joined(graph: Graph, a: int, b: int) -> bool:
+    return joins(graph.edges, first_edge(graph.edges, a, b), a, b)
+
+
 def paths_between(graph: Graph, start: str, end: str, limit: int = 10) -> list[tuple[float, list[tuple[Triple, bool]]]]:
     """The strongest paths between two terms, each with its strength. One pair can afford a far wider search."""
     nodes = []

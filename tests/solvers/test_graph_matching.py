@@ -17,6 +17,7 @@ Ada worksFor Initrode; Dov worksFor Globodyne; Initrode headquarteredIn Oslo; Gl
 Initrode foundedBy Fitz; Initrode acquired Globodyne; Vandelay acquired Initrode; Oslo capitalOf Norway
 Ada bornIn Lima; Ada livesIn Oslo; Gus bornIn Oslo; Gus livesIn Lima; Enid bornIn Lima; Enid livesIn Quito
 Cleo speaks Dutch; Enid speaks Dutch; Enid worksFor Vandelay; Cleo worksFor Globodyne
+Enid job accountant; Cleo job accountant; Hal worksFor Vandelay; Ivy worksFor At_Home; Hal likes home
 whale DistinctFrom fish; whale IsA cetacean; cetacean IsA mammal; crow IsA bird; hot Antonym cold; hot SimilarTo warm
 """
 # Each guardian but the last is stated both ways, from which the formula is mined.
@@ -58,6 +59,8 @@ def opinion_on(resources, stem, options):
         ("who lives in lima and was born in oslo?", "Gus", "Ada Enid"),
         ("Who speaks Dutch but does not work for Vandelay?", "Cleo", "Enid Dov"),
         ("Which of these was NOT born in Lima?", "Gus", "Ada Enid"),
+        ("who is vandelay's accountant?", "Enid", "Hal Cleo"),
+        ("who works for at home?", "Ivy", "Hal"),
         ("Who is Elder29's ward?", "Kid29", "Kid3"),
         ("What is a whale?", "mammal", "fish bird"),
         ("What is the opposite of hot?", "cold", "warm"),

@@ -25,10 +25,7 @@ def graph_of(resources: Resources) -> "Graph":
 
 def has_curated_edges(resources: Resources) -> bool:
     """Without them, the graph's solvers never have more than slight grounds."""
-    if "graph" not in resources.knowledge:
-        return False
-    about = resources.shared(graph_of).about
-    return about.edges > about.extracted_edges
+    return "graph" in resources.knowledge and resources.shared(graph_of).has_curated_edges
 
 
 def world_of(resources: Resources) -> "World":

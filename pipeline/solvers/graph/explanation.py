@@ -65,13 +65,16 @@ def best_walks(graph: Graph, question: Question, hypothesis: Hypothesis, weights
     """`weights` has each path's share of its option's score."""
     short = np.flatnonzero(hypothesis.path_steps[:, LONGEST_WALK] < 0)
     tails = hypothesis.path_cells // hypothesis.totals.shape[1] % len(hypothesis.tails)
-    asked, walks = graph.tokenizer.content_keys(question.stem), []
+    tokenizer, walks = graph.tokenizer, []
+    asked = set(tokenizer.words(question.stem)) - tokenizer.function_words
     for path in short[np.argsort(-np.abs(weights[short]), kind="stable")[:WALKS_READ]]:
         steps = hypothesis.path_steps[path]
         shown = _shown(graph, int(hypothesis.tail_options[tails[path]]), float(weights[path]), [steps])
         # Two sentences of a text that share a word do not make a statement together.
         said = {edge.sentence for edge, _ in graph.walked(steps)}
-        coverage = len(asked & graph.tokenizer.content_keys(shown.text)) / max(len(asked), 1) / len(said)
+        # "Lives" has the key of "life", so a plain plural or third person counts too.
+        words, keys = set(tokenizer.words(shown.text)), tokenizer.content_keys(shown.text)
+        coverage = sum(tokenizer.key(w) in keys or f"{w}s" in words for w in asked) / max(len(asked), 1) / len(said)
         walks.append(Walk(shown, coverage, curated=said == {""}))
     return walks
 

@@ -24,7 +24,9 @@ UNEXPLAINED = {Role.NAME: 0.1, Role.OWNED: 0.2, Role.VERB: 0.55, Role.ASKED: 0.9
 UNKNOWN_WORD, UNJOINED_WORD = 0.15, 0.45
 UNNAMED_STEP = 0.55  # "E's x" has a step, but nothing shows that its relation is x
 FULL_FIT = 1.2
-WORDING_IN_A_JOIN, LOOSELY_JOINED = 0.25, 0.3
+ANOTHER_RELATION = 1.5  # a noun that would gain this much more by another relation names that one
+WORDING_IN_A_JOIN = 0.25  # the power to which the other words' factors are raised
+LOOSELY_JOINED = 0.3
 IDLE_EDGE, IDLE_STEP = 0.85, 0.45  # for an edge that no term asks for: alone, and in a longer chain
 
 
@@ -99,7 +101,8 @@ class Match:
 
 def match(query: Query, relations: Relations, lexicon: Lexicon) -> Match:
     terms, anchors = query.terms, query.chain_anchors
-    aligned = align(query.readings, anchors, gains_of(lexicon.fits(query), terms), query.hops, relations.free)
+    gains = gains_of(lexicon.fits(query), terms)
+    aligned, best_gains = align(query.readings, anchors, gains, query.hops, relations.free), gains.max((0, 2))
     own_terms = np.array(query.anchors)[anchors]
     aligned.gains[np.arange(len(anchors)), own_terms] = query.worths[anchors]
     costs = aligned.costs + query.costs - DENIAL_FIRST * query.denied
@@ -121,18 +124,20 @@ def match(query: Query, relations: Relations, lexicon: Lexicon) -> Match:
                 sign = -sign if query.denied[own].any() else sign
                 chains, signs, score = chains + own, signs + [sign] * len(own), score + sign * total
         if chains and abs(score) > abs(explanations[option].score):
-            grounds = _grounds(query, aligned, chains) * float(query.goal_shares[goal])
+            grounds = _grounds(query, aligned, chains, best_gains) * float(query.goal_shares[goal])
             explanations[option] = Explanation(chains, signs, score, grounds)
     return Match(query, aligned, explanations)
 
 
-def _grounds(query: Query, aligned: Aligned, chains: list[int]) -> float:
+def _grounds(query: Query, aligned: Aligned, chains: list[int], best_gains: np.ndarray) -> float:
     joined = {query.anchors[anchor] for anchor in query.chain_anchors[chains].tolist()}
     names = words = 1.0
     for at, (term, gain) in enumerate(zip(query.terms, aligned.gains[chains].max(0).tolist(), strict=True)):
         if at in joined or (term.negated and not any(query.terms[other].negated for other in joined)):
             continue  # what an option is not to have needs no chain
-        if term.proper or term.role == Role.OWNED:
+        if term.role == Role.OWNED and best_gains[at] >= max(OWNED_BONUS + FULL_FIT, gain + ANOTHER_RELATION):
+            names *= UNEXPLAINED[Role.OWNED]
+        elif term.proper or term.role == Role.OWNED:
             names *= _explained(term, gain)
         else:
             words *= _explained(term, gain)

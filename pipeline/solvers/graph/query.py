@@ -8,7 +8,7 @@ import numpy as np
 from kb.chains import HUB_COST, Wanted, find_chains
 from kb.graph import Graph
 from kb.linking import link
-from kb.walks import MAX_EDGES
+from kb.walks import MAX_EDGES, are_joined
 from pipeline.questions import Question
 from pipeline.solvers.graph.alignment import FULL_GAIN, FURTHER_COST, readings
 from pipeline.solvers.graph.hypothesis import MAX_OPTION_CHARACTERS
@@ -33,7 +33,6 @@ NAMING = 0.65
 NAME_GAIN, CONDITION_GAIN, WORD_GAIN = 9.0, 7.0, 4.0
 PASSING_AN_ENTITY = 2.0  # the cost of reaching the option from one entity only by way of another
 NO_FIT = -100.0
-ENTITY_ROLES = (Role.NAME, Role.OTHER)
 PARTIAL_OPTION = 2.0  # times the log of the share of the option that the goal is
 
 
@@ -111,7 +110,7 @@ def _query(relations: Relations, stem: Stem, goals: list[tuple[int, int, float]]
     goal_options, goal_nodes, goal_shares = (np.array(column) for column in zip(*goals, strict=True))
     nowhere = np.full(len(relations.names), -1.0)
     similar = np.array([nowhere if t.role == Role.NAME else relations.similarities(t.text) for t in terms])
-    conditions = [terms[at] for at in anchors if terms[at].role in ENTITY_ROLES and similar[at].max() < NAMING]
+    conditions = _conditions(graph, [terms[at] for at in anchors if similar[at].max() < NAMING], goal_nodes)
     worths = np.array([_worth(graph, terms[at], conditions) for at in anchors])
     fits, senses = _fits(relations, stem, anchors, conditions, similar)
     gains = gains_of(fits, terms)
@@ -136,6 +135,19 @@ def _query(relations: Relations, stem: Stem, goals: list[tuple[int, int, float]]
     by_chain = (chain_anchors[chains], chain_goals[chains], steps[chains], read, costs[chains] + implied_costs)
     denied = denies[directed[chains, 0] >> 1]
     return Query(terms, anchors, worths, fits, senses, hops, goal_options, goal_shares, *by_chain, denied, options)
+
+
+def _conditions(graph: Graph, entities: list[Term], goals: np.ndarray) -> list[Term]:
+    """The entities that the answer must be joined to."""
+    conditions = []
+    for term in entities:
+        if term.role in (Role.NAME, Role.OTHER):
+            conditions.append(term)
+        elif not graph.is_lexical and any(are_joined(graph, term.node, goal) for goal in goals.tolist()):
+            # In "E's goalkeeper" the noun looks like a relation, but the graph has it as what an option is.
+            term.role = Role.NAME if term.role == Role.OWNED else term.role
+            conditions.append(term)
+    return conditions
 
 
 def _worth(graph: Graph, entity: Term, conditions: list[Term]) -> float:
