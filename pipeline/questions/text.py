@@ -57,7 +57,7 @@ def key_span(answer: Line, options: Sequence[Option]) -> tuple[int, int]:
     """Where the key stands in an answer line."""
     text = answer.text
     start = next(kinds.ANSWER.finditer(text)).end()
-    rest = kinds.FIELD.split(text[start:])[0].rstrip()
+    rest = re.sub(r"\*\*$", "", kinds.FIELD.split(text[start:])[0].rstrip())
     is_an_option = rest.casefold() in [option.text.casefold() for option in options]
     leading = None if is_an_option else LEADING_KEY.match(rest)
     return (start + leading.start(1), start + leading.end(1)) if leading else (start, start + len(rest))
@@ -82,7 +82,7 @@ def _fields(block: Block, style: str) -> dict[str, Any]:
     key, remarks = "" if len(right) == len(block.options) and style == "emphasis" else ",".join(right), block.remarks
     if block.answer:
         start, end = key_span(block.answer, block.options)
-        key, rest = block.answer.text[start:end], block.answer.text[end:].lstrip(" \t.)-–—")
+        key, rest = block.answer.text[start:end], block.answer.text[end:].lstrip(" \t.)-–—*")
         remarks = [Line(0, rest), *remarks]
     elif block.listed_key:
         key = block.listed_key[1]
@@ -95,7 +95,9 @@ def _fields(block: Block, style: str) -> dict[str, Any]:
     ]
     has_boxes = any(option.line.text.lstrip().startswith("[*]") for option in block.options)
     multiple = block.header.get("type", "").upper() in ("MA", "MR") or has_boxes
-    fields = {"question": _stem(block), "choices": choices or None, "answer": key, "multiple": multiple}
+    fields = {"question": _stem(block), "choices": choices or None, "multiple": multiple}
+    if key or block.answer:
+        fields["answer"] = key
     return (_remarks(remarks) | block.header) | fields | {"id": block.number}
 
 
@@ -141,9 +143,10 @@ def _remarks(lines: Sequence[Line]) -> dict[str, str]:
 def _other_type(block: Block, fields: Mapping[str, Any]) -> str:
     if kind := RESPONDUS_TYPES.get(block.header.get("type", "").lower()):
         return kind
+    key = fields.get("answer", "")
     if block.options:
-        return "matching" if not fields["answer"] and fields["question"].lower().startswith("match ") else ""
-    is_choice = fields["answer"].lower() in TRUTH or (split_inline(fields["question"]) and len(fields["answer"]) < 9)
+        return "matching" if not key and fields["question"].lower().startswith("match ") else ""
+    is_choice = key.lower() in TRUTH or (split_inline(fields["question"]) and len(key) < 9)
     return "" if is_choice or block.number is None else "no options"
 
 

@@ -106,22 +106,35 @@ class Grouping:
 
     def _is_listed_answer(self, position: int) -> bool:
         line = self._lines[position]
-        if self._is_numbered and self.blocks and kinds.ANSWER_LIST.fullmatch(line.text.strip()):
-            ahead = self._lines[position + 1 : position + 4]
-            if any(kinds.LIST_ENTRY.match(other.text.strip()) for other in ahead):
-                self._close()
-                self._listing = True
+        if not self._listing and self._opens_list(position):
+            self._close()
+            self._listing = True
         if not self._listing:
             return False
         kind = self._kinds[position]
         if isinstance(kind, int) and self._next_kinds[position] in ("A", "box"):
             self._listing = False
             return False
-        for entry in kinds.LIST_ENTRY.finditer(line.text) if kinds.LIST_ENTRY.match(line.text.strip()) else []:
+        text = kinds.ANSWER.sub("", line.text.strip(), count=1) if kind == "answer" else line.text.strip()
+        for entry in kinds.LIST_ENTRY.finditer(text) if kinds.LIST_ENTRY.match(text) else []:
             waiting = (one for one in self.blocks if one.number == int(entry[1]) and not (one.listed_key or one.answer))
             if block := next(waiting, None):
                 block.listed_key = line, entry[2]
         return True
+
+    def _opens_list(self, position: int) -> bool:
+        """A heading such as "Answer key" with entries after it, or a line of entries after a question's options."""
+        if not (self._is_numbered and self.blocks):
+            return False
+        text, *ahead = (line.text.strip() for line in self._lines[position : position + 4])
+        bare = kinds.ANSWER.sub("", text, count=1)
+        entries = kinds.LIST_ENTRY.findall(bare)
+        if entries and not kinds.LIST_ENTRY.sub("", bare).strip(" ,;|\t"):
+            is_waiting = any(block.number == int(entries[0][0]) and not block.answer for block in self.blocks)
+            return is_waiting and self.blocks[-1].last is not None and (bare == text or len(entries) > 1)
+        is_heading = kinds.ANSWER_LIST.fullmatch(text) and not (self._kinds[position] == "answer" and bare)
+        first = next(filter(None, map(kinds.LIST_ENTRY.match, ahead)), None)
+        return bool(is_heading and first and any(block.number == int(first[1]) for block in self.blocks))
 
     def _opens_question(self, position: int, number: int, in_stem: bool) -> bool:
         if not self._is_numbered:

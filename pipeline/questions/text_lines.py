@@ -12,12 +12,15 @@ NEXT_ON_LINE = re.compile(r"(\s+)(?=(?:\*\s*)?[(（]?([A-Za-z])(?:[.)]\s|[．、
 NUMBER = re.compile(
     r"(?:Q(?:uestion)?\s*(\d{1,5})(?:[.):]\s*|\s*(?:\n|$))|(\d{1,5})(?:[.)](?:\s+|$|(?=[A-Z\u3400-\u9fff]))|[．、]))"
 )
+# Without a colon, or under another word, only a lone letter shows that the line is no sentence.
 ANSWER = re.compile(
-    r"(?:(?:correct|right) (?:answers?|option)|answers?|ans\.?|【?(?:正确)?答案)\s*[:：】]\s*", re.IGNORECASE
+    r"\**(?:(?:the )?(?:correct|right) (?:answers?|option)(?: is| are)?|answers?|ans\.?|【?(?:正确)?答案)\**\s*[:：】]\**\s*"
+    r"|(?:(?:the )?(?:correct )?answer(?: is)?|ans|key|correct|solution)\b[-–=.:\s]+(?=\(?[A-Z][.)]?\s*$)",
+    re.IGNORECASE,
 )
-ANSWER_LIST = re.compile(r"(?:answers|answer (?:key|section|sheet)|key|(?:参考)?答案)\s*[:：]?", re.IGNORECASE)
+ANSWER_LIST = re.compile(r"[\W_]*(?:answers|answer (?:key|section|sheet)|key|(?:参考)?答案)\b[^?]{0,40}", re.IGNORECASE)
 LIST_ENTRY = re.compile(
-    r"(?<!\S)(\d{1,5})\s*[-.):．、]?\s*(?:ANS:\s*)?((?i:true|false)|[A-Za-z](?:\s*,\s*[A-Za-z])*|[A-H]+)\b"
+    r"(?<!\S)(\d{1,5})\s*[-.):．、|]?\s*(?:ANS:\s*)?((?i:true|false)|[A-Za-z](?:\s*,\s*[A-Za-z])*|[A-H]+)\b"
 )
 # ExamView's fields, which may share a line: "ANS: B  PTS: 1  DIF: Easy".
 FIELD = re.compile(r"(?<!\S)(PTS|DIF|REF|OBJ|NAT|STA|LOC|TOP|KEY|MSC|NOT|BLM):\s*")

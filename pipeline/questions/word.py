@@ -44,7 +44,8 @@ def read_word(path: Path, _encoding: str | None) -> Iterator[Row]:
             Cells(f"table {number}, row {n}", [TAG.sub("", text) for text in row], tuple(map(_first_tag, row)))
             for n, row in enumerate(grid, 1)
         ]
-        if rows := table_rows(cells):
+        # A table of two columns, Question and Answer, only lists the keys.
+        if max(map(len, grid), default=0) > 2 and (rows := table_rows(cells)):
             found = True
             yield from (row._replace(is_plain=True) for row in rows)
         _flatten(table)

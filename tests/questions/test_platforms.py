@@ -139,6 +139,16 @@ def test_html_becomes_text_unless_it_is_the_subject(tmp_path, write_jsonl, conte
         ("Type?\nA. char*\nB. int\nANSWER: B", [("Type?", ["char*", "int"], ["int"])]),
         ("Which?\nA. x\nB. y (correct)", [("Which?", ["x", "y"], ["y"])]),
         ("Which?\nA. x\nB. y\nCorrect answer: B) y, as p. 4 says", [("Which?", ["x", "y"], ["y"])]),
+        ("Which?\nA. x\nB. y\n**Answer: B**", [("Which?", ["x", "y"], ["y"])]),
+        ("Which?\nA. x\nB. y\nAns. (b)", [("Which?", ["x", "y"], ["y"])]),
+        ("Which?\nA. x\nB. y\nThe correct answer is: y", [("Which?", ["x", "y"], ["y"])]),
+        *(
+            (
+                f"1. One?\na) x\nb) y\n2. Two?\na) x\nb) y\n{keys}",
+                [("One?", ["x", "y"], ["y"]), ("Two?", ["x", "y"], ["x"])],
+            )
+            for keys in ["\n1. B\n2. A", "Answers: 1-b, 2-a", "ANSWER KEY, QUIZ 3\n1. B (p. 4)\n2. A (p. 5)"]
+        ),
         ("1．哪个浮起？\nA．冰 B．铁\n答案：A", [("哪个浮起？", ["冰", "铁"], ["冰"])]),
         ("Ice {=floats ~sinks} in a \\{glass\\}.", [("Ice _____ in a {glass}.", ["floats", "sinks"], ["floats"])]),
         (
@@ -162,6 +172,7 @@ def test_typed_banks(tmp_path, contents, text, expected):
         ("q.txt", "1. Which?\n*a) x\nb) y\nd) z\n", "letters are out of order"),
         ("q.txt", "One? {=x ~y}\nTwo? {=x ~y}\n", "blank line between"),
         ("q.txt", "MC\tWhich?\tx\tcorrect\ty\n", "correct or incorrect"),
+        ("q.txt", "1. One?\na) x\nb) y\nRight one: b\n", "'right one' seems to hold the keys"),
         ("q.txt", "ESS\tDescribe ice.\n", "only 1 essay"),
         ("q.csv", "question,A,B,Lösung\nOne?,x,y,A\nTwo?,x,y,y\nThree?,x,y,B\n", "'Lösung' seems to hold the keys"),
         ("q.jsonl", json.dumps({"question": "?", "choices": ["x", "y"], "target": 1}), "'target' seems to hold"),
