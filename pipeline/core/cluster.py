@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import pickle
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stderr
 from importlib.util import find_spec
@@ -55,6 +56,8 @@ def _map_on_ray(
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order, context.enable_progress_bars = True, False
     count, needs = _workers([node["Resources"] for node in ray.nodes() if node["Alive"]], device)
+    # Ray means to drop the argument that limits retries, and has no other yet.
+    warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
     dataset = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
         _Worker,
         fn_constructor_args=[function],

@@ -133,7 +133,7 @@ def with_key(draft: Draft, kind: str) -> Question:
     if positions is None:
         written, labels = ", ".join(draft.written_keys)[:40], ", ".join(question.labels)
         raise UserError(f"the key {written!r} is not {DESCRIPTIONS[kind]} (the options are {labels}); mend it.")
-    keys = [question.labels[position] for position in positions] or list(question.keys)
+    keys = tuple(question.labels[position] for position in positions) or question.keys
     if not keys:
         return question
     return replace(question, key=keys if question.multiple or len(keys) > 1 else keys[0])

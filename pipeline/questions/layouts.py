@@ -19,6 +19,8 @@ OTHER_TYPE = re.compile(
     r"|numeric(al)?|num|calculated|poll|draw|description)(question)?|填空题?|简答题?"
 )
 STARRED = re.compile(r"\*[^*]+|[^*]+\*")
+# In the workbook that `answer` writes, "answer" is the model's.
+ANSWERS_TABLE = {"answer", "answertext", "confidence", "key"}
 INDEXES = ("index0", "index1")
 
 
@@ -46,7 +48,9 @@ def make_draft(row: rows.Row, default_id: str) -> Draft | OtherType:
     kind = rows.plain_name(str(fields.get(rows.TYPE)))
     stem, counting = _stem(fields)
     options = find_options(fields, stem)
-    key_names = () if options and options.right else (*rows.KEY, "answers")
+    key_names: tuple[str, ...] = () if options and options.right else (*rows.KEY, "answers")
+    if ANSWERS_TABLE.issubset(fields.names):
+        key_names = ("key",)
     key_field, written = fields.find(key_names), fields.take(key_names)
     # A topic may be called "numerical" too, so options with a key among them outweigh the type.
     if OTHER_TYPE.fullmatch(kind) and not (

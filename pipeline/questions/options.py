@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import string
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -154,7 +155,8 @@ def _reflagged(flags: Sequence[Any], right: Sequence[int]) -> list[Any]:
 def _option_columns(fields: Fields) -> dict[str | int, str]:
     """A column for each option, from A, 0 or 1 on."""
     found = {match[1] or int(match[2]): name for name in fields.names if (match := rows.ONE_OPTION.fullmatch(name))}
-    for series in "abcdefghijklmnopqrstuvwxyz", range(100), range(1, 100):
+    every_series: list[Sequence[str | int]] = [string.ascii_lowercase, range(100), range(1, 100)]
+    for series in every_series:
         marks = list(series[: next((n for n, mark in enumerate(series) if mark not in found), len(series))])
         if len(marks) >= 2:
             return {mark: found[mark] for mark in marks}

@@ -1,5 +1,6 @@
 """Rows from a bank that was typed as text: Aiken, Respondus, text2qti, ExamView and their like."""
 
+import html
 import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,7 +40,7 @@ def text_rows(lines: Sequence[Line], unit: str) -> Iterator[Row]:
         block.options.sort(key=lambda option: option.label.upper())
         first = block.stem[0] if block.stem else block.last
         assert first is not None
-        row = Row(f"{unit} {first.number}", _fields(block, style), is_plain=True)
+        row = Row(f"{unit} {first.number}", _fields(block, style), is_plain=not grouping.is_text2qti)
         row = row._replace(anchor=Anchor(block, style, grouping.is_text2qti))
         if other_type := _other_type(block, row.fields):
             yield row._replace(other_type=other_type)
@@ -98,7 +99,7 @@ def _fields(block: Block, style: str) -> dict[str, Any]:
     fields = {"question": _stem(block), "choices": choices or None, "multiple": multiple}
     if key or block.answer:
         fields["answer"] = key
-    return (_remarks(remarks) | block.header) | fields | {"id": block.number}
+    return (_remarks(remarks, block) | block.header) | fields | {"id": block.number}
 
 
 def _stem(block: Block) -> str:
@@ -117,7 +118,7 @@ def _joined(text: str) -> str:
     return f"{first}\n{textwrap.dedent(rest)}".strip()
 
 
-def _remarks(lines: Sequence[Line]) -> dict[str, str]:
+def _remarks(lines: Sequence[Line], block: Block) -> dict[str, str]:
     remarks: dict[str, str] = {}
     name = "remarks"
     for line in lines:
@@ -132,7 +133,8 @@ def _remarks(lines: Sequence[Line]) -> dict[str, str]:
             name = "remarks"
             continue
         if text.startswith(FEEDBACK_SIGNS):
-            name, text = FEEDBACK, text.partition(" ")[2].strip()
+            is_general = not block.options or line.number < block.options[0].line.number
+            name, text = FEEDBACK if is_general else "option feedback", html.unescape(text.partition(" ")[2].strip())
         elif (named := kinds.REMARK.match(text) or kinds.NAMED.match(text)) and plain_name(named[1]) not in RESERVED:
             name, text = named[1].lower(), text[named.end() :]
         if text:
@@ -147,7 +149,7 @@ def _other_type(block: Block, fields: Mapping[str, Any]) -> str:
     if block.options:
         return "matching" if not key and fields["question"].lower().startswith("match ") else ""
     is_choice = key.lower() in TRUTH or (split_inline(fields["question"]) and len(key) < 9)
-    return "" if is_choice or block.number is None else "no options"
+    return "" if is_choice or block.number is None else "written answer"
 
 
 def _fault(block: Block, style: str, unit: str) -> str:

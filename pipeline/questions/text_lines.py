@@ -14,7 +14,8 @@ NUMBER = re.compile(
 )
 # Without a colon, or under another word, only a lone letter shows that the line is no sentence.
 ANSWER = re.compile(
-    r"\**(?:(?:the )?(?:correct|right) (?:answers?|option)(?: is| are)?|answers?|ans\.?|【?(?:正确)?答案)\**\s*[:：】]\**\s*"
+    r"\**(?:(?:the )?(?:correct|right) (?:answers?|option)(?: is| are)?|answers?|ans\.?|【?(?:正确)?答案)"
+    r"\**\s*[:：】]\**\s*"
     r"|(?:(?:the )?(?:correct )?answer(?: is)?|ans|key|correct|solution)\b[-–=.:\s]+(?=\(?[A-Z][.)]?\s*$)",
     re.IGNORECASE,
 )

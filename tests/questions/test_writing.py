@@ -133,10 +133,21 @@ def test_nothing_is_written_on_a_mistake(saved, tmp_path, notes, name, cause):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-def test_the_tables_of_answers_show_several_keys_verdicts_and_places(make, tmp_path):
-    record = make("=Which?", metadata={"week": 3}) | {"key": ["A", "B"], "answers": ["A", "B"]}
-    record["verdicts"] = {"A": "supported", "B": "not stated"}
-    record["evidence"]["passages"][0] |= {"file": "a.pdf", "headings": ["Ice", "Density"], "page": "74"}
+def test_the_tables_of_answers_show_several_keys_verdicts_and_places(tmp_path):
+    place = {"source": "a.pdf", "file": "a.pdf", "headings": ["Ice", "Density"], "page": "74"}
+    record = {
+        "id": "1",
+        "question": {"stem": "=Which?", "options": {"A": "cork", "B": "ice"}, "context": None},
+        "key": ["A", "B"],
+        "answer": "A",
+        "answers": ["A", "B"],
+        "confidence": 0.5,
+        "probabilities": {"A": 0.5, "B": 0.5},
+        "solvers": {},
+        "verdicts": {"A": "supported", "B": "not stated"},
+        "evidence": {"passages": [{"text": "Cork floats.", "option": "A", **place}], "paths": [], "proof": None},
+        "metadata": {"week": 3},
+    }
     expected = {"answer": "A,B", "key": "A,B", "verdicts": "A: supported; B: not stated", "source page": "74"}
     (row,) = csv.DictReader(answer_lines([record], "csv"))
     assert (expected | {"right": "1", "source headings": "Ice > Density"}).items() <= row.items()
@@ -144,3 +155,5 @@ def test_the_tables_of_answers_show_several_keys_verdicts_and_places(make, tmp_p
     cells = {name.value: cell for name, cell in zip(*openpyxl.load_workbook(tmp_path / "a.xlsx").active, strict=True)}
     assert (expected | {"B": "ice", "week": 3}).items() <= {name: cell.value for name, cell in cells.items()}.items()
     assert (cells["question"].value, cells["question"].data_type, "findings" in cells) == ("=Which?", "s", True)
+    (tmp_path / "a.xlsx").write_bytes(answers_workbook([record | {"key": "B", "answers": ["A"]}]))
+    assert [question.key for question in read_questions(tmp_path / "a.xlsx")] == ["B"]

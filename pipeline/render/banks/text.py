@@ -132,11 +132,14 @@ def _add_feedback(edits: LineEdits, item: Item) -> None:
     block, style, is_text2qti = item.row.anchor
     if style == "star" and block.number is not None and block.options:
         sign = "... " if is_text2qti else "@ "
+        # text2qti reads Markdown.
+        citation = re.sub(r"[\\`*_\[\]<&$]", lambda mark: f"&#{ord(mark[0])};", item.new_feedback)
+        citation = citation if is_text2qti else item.new_feedback
         before_options = [line for line in block.remarks if line.number < block.options[0].line.number]
         if own := next((line for line in before_options if line.text.startswith(sign)), None):
-            edits.edits[own.number].append(lambda text: f"{text} {item.new_feedback}")
+            edits.edits[own.number].append(lambda text: f"{text} {citation}")
         else:
-            edits.added_after[block.stem[-1].number].append(sign + item.new_feedback)
+            edits.added_after[block.stem[-1].number].append(sign + citation)
     elif block.number is not None and block.last and not _is_aiken(block):
         edits.added_after[_last_line(block)].append(f"Feedback: {item.new_feedback}")
 

@@ -79,7 +79,7 @@ def _shared_length(one: str, other: str) -> int:
 
 def _move_emphasis(before: list[Runs], after: list[Runs]) -> None:
     looks = [emphasis_of(run) for runs in before for run in runs]
-    marks = list(map(copy.deepcopy, max(looks, key=len, default=[])))
+    marks = [copy.deepcopy(mark) for mark in max([[], *looks], key=len)]
     for mark in (mark for look in looks for mark in look):
         mark.getparent().remove(mark)
     for run in (run for runs in after for run in runs if len(run) and marks):
@@ -98,6 +98,6 @@ def _add_paragraph(runs: Runs, text: str, next_line: Runs | None) -> None:
         add_child(run, "br")
         return
     table = next(paragraph.iterancestors("{*}tbl"), None)
-    is_last_of_table = table is not None and not (next_line and table in next_line[0].iterancestors())
-    (table if is_last_of_table else paragraph).addnext(added := paragraph.makeelement(paragraph.tag))
+    goes_on = next_line and table in next_line[0].iterancestors()
+    (paragraph if table is None or goes_on else table).addnext(added := paragraph.makeelement(paragraph.tag))
     add_text(add_child(added, "r"), xml_text(text))
