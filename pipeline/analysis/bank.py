@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pipeline.analysis.grounds import passage_for
 from pipeline.analysis.metrics import answers_of, keys_of
+from pipeline.core.forms import form_of
 from pipeline.core.record import Citation, Record
 
 # A key is disputed when a rival has this fused probability and this support, and the key has no more support than this.
@@ -25,13 +26,6 @@ LONGEST_NAMED_OPTION = 60
 CLOSED_BOOK = "reader:memory"
 # The findings, the most urgent first.
 NAMES = ("key disputed", "ambiguous", "not covered", "guessable")
-# Such an option is right when several others are.
-COMBINED_OPTION = re.compile(
-    r"\b(?:all|both|each|any) of (?:the above|these|them|the (?:answers|options|choices))\b|\ball the above\b"
-    r"|^(?:both |answers |options )?(?:\(?[a-e]\)?,? )+(?:and|&) \(?[a-e]\)?(?!\s*(?!are\b|only\b)\w)|^both\W*$"
-    r"|以上(?:都|均|皆)(?!不)",
-    re.IGNORECASE,
-)
 INNER_CAPITAL = re.compile(r"\w[A-Z]")
 
 
@@ -62,15 +56,18 @@ class Findings(NamedTuple):
 
 def examine(record: Record) -> Findings:
     keys, probabilities = keys_of(record), record["probabilities"]
-    not_covered = _is_not_covered(record)
-    suggested = [] if not_covered else _better_key(record)
+    sides = _sides(record) if record.get("conflict") else []
+    not_covered = not sides and _is_not_covered(record)
+    suggested = [] if sides or not_covered else _better_key(record)
     twins = _twins(record["question"]["options"])
-    also_right = [] if suggested else _right_together(record)
+    also_right = [] if suggested else sides or _right_together(record)
     guessable = len(keys) == 1 and _closed_book_probability(record, keys[0]) >= GUESSED_PROBABILITY
     if suggested:
         reason = _dispute(record, suggested)
     elif twins:
         reason = f"Options {_listed(twins)} are the same."
+    elif sides:
+        reason = f"The documents disagree; they give {_named(record, sides)}."
     elif also_right:
         reason = f"The text supports more than one option: {_named(record, also_right)}."
     elif not_covered:
@@ -148,6 +145,12 @@ def _right_together(record: Record) -> list[str]:
     return sorted(right, key=list(record["probabilities"]).index) if len(right) > 1 and {*keys} <= {*right} else []
 
 
+def _sides(record: Record) -> list[str]:
+    """The options that the disagreeing passages support."""
+    supported = {p["option"] for p in record["evidence"]["passages"] if p.get("verdict") == "supported"}
+    return [label for label in record["probabilities"] if label in supported]
+
+
 def _twins(options: Mapping[str, str]) -> list[str]:
     """Two options with the same words. Case tells them apart only in a question on symbols, such as AA and Aa."""
     case_matters = any(map(INNER_CAPITAL.search, options.values()))
@@ -157,7 +160,10 @@ def _twins(options: Mapping[str, str]) -> list[str]:
 
 
 def _is_combined(record: Record, label: str) -> bool:
-    return bool(COMBINED_OPTION.search(record["question"]["options"][label]))
+    """Whether the option is right when several others are, as "all of the above" is."""
+    options = record["question"]["options"]
+    compound = form_of(record["question"]["stem"], tuple(options.values())).compounds.get(list(options).index(label))
+    return compound is not None and compound.kind == "all"
 
 
 def _closed_book_probability(record: Record, label: str) -> float:

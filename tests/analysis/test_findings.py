@@ -23,6 +23,7 @@ THREE = ("iron", "ice", "cork")
         (judged(coverage=0.01), [], []),
         (judged(options=THREE, support="BC", margin=0.1), ["ambiguous"], []),
         (judged(options=THREE, key="C", support="BC", margin=0.1), ["ambiguous"], []),
+        (judged(key="A", support="AB", conflict=True), ["ambiguous"], []),
         (judged(options=("iron", "ice", "Ice.")), ["ambiguous"], []),
         (judged(options=("AA", "Aa", "aa")), [], []),
         (judged(options=("cork", "ice", "All of the above"), key="C", support="AB"), [], []),
