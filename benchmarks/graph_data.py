@@ -31,7 +31,7 @@ def questions_of(data: Path, pattern: str) -> list[Question]:
 
 
 def resources_of(knowledge: Path) -> RunResources:
-    return RunResources(Knowledge.open(knowledge), "", "cpu")
+    return RunResources(Knowledge.open(knowledge))
 
 
 def retrieval_scores(knowledge: Path, questions: Sequence[Question]) -> Column:

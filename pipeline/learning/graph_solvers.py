@@ -126,7 +126,7 @@ def train_graph_parts(
     questions = [question for question in questions if len(question.keys) == 1]
     if not wanted or "graph" not in revision.after:
         return None, []
-    training_set = TrainingSet(RunResources(revision.after, "", "cpu"), questions)
+    training_set = TrainingSet(RunResources(revision.after), questions)
     if not any(one and len(one.path_cells) for one in training_set.hypotheses):
         if solvers:
             raise UserError("the graph joins none of these questions to its options; use knowledge that covers them.")

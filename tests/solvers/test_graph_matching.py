@@ -31,7 +31,7 @@ def resources(tmp_path_factory):
     edges = [edge.split() for line in OFFICE.strip().splitlines() for edge in line.split(";")]
     edges += [*WARDS, *(edge[:3] for edge in invented_league(300))]
     (folder / "office.tsv").write_text("".join("\t".join(edge) + "\n" for edge in edges))
-    return RunResources(build_knowledge(folder / "knowledge", graphs=[folder / "office.tsv"]), "", "cpu")
+    return RunResources(build_knowledge(folder / "knowledge", graphs=[folder / "office.tsv"]))
 
 
 def opinion_on(resources, stem, options):
@@ -84,7 +84,7 @@ def test_two_conditions_are_joined_whatever_the_wording(resources):
 
 def test_a_path_is_a_passage_of_plain_sentences_only_where_it_bears_on_the_question(resources):
     questions = [
-        Question("Where is Ada's employer headquartered?", ["Quito", "Oslo"]),
+        Question("Where is the company that Ada works for headquartered?", ["Quito", "Oslo"]),
         Question("What is the capital of France?", ["Paris", "Oslo"]),
         Question("How much salary did Ada's dentist donate to charity in 1990?", ["Oslo", "Lima"]),
     ]
@@ -98,7 +98,7 @@ def test_a_path_is_a_passage_of_plain_sentences_only_where_it_bears_on_the_quest
 
 def test_extracted_edges_give_slight_grounds_and_no_passage(tmp_path):
     (tmp_path / "notes.txt").write_text("The capital of Veloria is Marn. Never store bleach with ammonia.")
-    notes = RunResources(build_knowledge(tmp_path / "knowledge", [tmp_path / "notes.txt"], dense=False), "", "cpu")
+    notes = RunResources(build_knowledge(tmp_path / "knowledge", [tmp_path / "notes.txt"], dense=False))
     capital = Question("What is the capital of France?", ["Paris", "Marn"])
     bleach = Question("What should bleach be stored with?", ["ammonia", "nothing else"])
     batch = Batch(notes, [capital, bleach])
