@@ -125,7 +125,7 @@ def _meetings(links: Links, edges: np.ndarray, ends: np.ndarray, goal: int) -> l
         for walk in range(len(ends)):
             edge = first_edge(edges, ends[walk], goal)
             if ends[walk] != goal and joins(edges, edge, ends[walk], goal):
-                met.append((walk, np.int64(edge)))
+                met.append((walk, int(edge)))
         return met
     mask = (1 << int(np.log2(2 * (last - first) + 1) + 1)) - 1
     latest, earlier = np.full(mask + 1, -1, np.int64), np.empty(last - first, np.int64)
@@ -137,7 +137,7 @@ def _meetings(links: Links, edges: np.ndarray, ends: np.ndarray, goal: int) -> l
         while link >= 0 and links.neighbours[link] != ends[walk]:
             link = earlier[link - first]
         if link >= 0:
-            met.append((walk, np.int64(links.edges[link])))
+            met.append((walk, int(np.int64(links.edges[link]))))
     return met
 
 
