@@ -1,4 +1,4 @@
-"""Sentence embedding beside sentence-transformers at several settings, on the same sample of a corpus."""
+"""Embedding passages beside sentence-transformers at several settings, on the same sample of a corpus."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -15,18 +15,18 @@ from pipeline.models.encoder import SentenceEncoder
 from pipeline.models.names import ENCODERS
 from reasoned_plumbing.manifest import Knowledge
 
-SENTENCES = 4096
+PASSAGES = 1024
 
 
 def main() -> None:
     store = PassageStore(Knowledge.open(arguments_for(__doc__).parse_args().knowledge).path("sentences"))
-    texts = [store.text(row) for row in np.random.default_rng(0).choice(len(store), SENTENCES)]
+    texts = [store.searched_text(row) for row in np.random.default_rng(0).choice(len(store), PASSAGES)]
 
     def timed(name: str, encode: Callable[[Sequence[str]], np.ndarray]) -> tuple[float, np.ndarray]:
         encode(texts[:64])
         started = time.perf_counter()
         vectors = encode(texts)
-        print(f"{name}: {(rate := len(texts) / (time.perf_counter() - started)):,.0f} sentences/s", flush=True)
+        print(f"{name}: {(rate := len(texts) / (time.perf_counter() - started)):,.0f} passages/s", flush=True)
         return rate, vectors
 
     peers = []

@@ -1,4 +1,4 @@
-"""How many of the exact nearest sentences the approximate index finds, on the benchmark knowledge's vectors."""
+"""How many of the exact nearest passages the approximate index finds, on the benchmark knowledge's vectors."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory

@@ -1,26 +1,19 @@
-"""The ZIP archives of XML that office documents and EPUB books are, and their conversion by Pandoc."""
+"""The ZIP archives of XML that office documents and EPUB books are."""
 
 import io
 import posixpath
-import re
-import subprocess
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from lxml import etree
 
-from indexes.corpus.blocks import Content, LeftOut
-from indexes.corpus.html import blocks_of_html
-from indexes.corpus.limits import MB, MOST_MARKUP, MOST_PANDOC_MEMORY, TooLarge, whole_bytes
+from indexes.corpus.limits import MB, MOST_UNPACKED, TooLarge, whole_bytes
 from reasoned_plumbing.errors import UserError
-
-PANDOC_OUT_OF_MEMORY = 251
-PLAIN_WORD = re.compile(r"[A-Za-z]{4,}|[\u4e00-\u9fff]")
 
 
 class Archive:
@@ -32,8 +25,8 @@ class Archive:
 
     def read(self, name: str) -> bytes:
         self._unpacked += self._members.getinfo(name).file_size
-        if self._unpacked > MOST_MARKUP:
-            raise TooLarge(f"over {MOST_MARKUP // MB} MB of markup")
+        if self._unpacked > MOST_UNPACKED:
+            raise TooLarge(f"over {MOST_UNPACKED // MB} MB of markup")
         with self._members.open(name) as member:
             return member.read(self._members.getinfo(name).file_size)
 
@@ -78,33 +71,9 @@ def open_archive(path: Path, kind: str) -> Iterator[Archive]:
         raise UserError(f"{path} does not open as {kind}; save it again, with no password.") from error
 
 
-def convert(parts: dict[str, Any], source_format: str, text: str) -> list[Content]:
-    """Has Pandoc read these XML parts. `text` is what they say, so that any words that it drops are reported."""
-    import pypandoc
-
-    packed = io.BytesIO()
-    with ZipFile(packed, "w") as members:
+def packed(parts: dict[str, Any]) -> bytes:
+    stream = io.BytesIO()
+    with ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as members:
         for name, root in parts.items():
             members.writestr(name, etree.tostring(root, encoding="utf-8", xml_declaration=True))
-    # In its sandbox, Pandoc opens no file and no address that a document names.
-    options = [
-        "--sandbox",
-        "--standalone",
-        "--mathml",
-        "--wrap=none",
-        "--quiet",
-        f"--from={source_format}",
-        "--to=html",
-    ]
-    command = [pypandoc.get_pandoc_path(), "+RTS", f"-M{MOST_PANDOC_MEMORY}", "-RTS", *options]
-    run = subprocess.run(command, input=packed.getvalue(), capture_output=True)
-    if run.returncode == PANDOC_OUT_OF_MEMORY:
-        raise TooLarge(f"more text than {MOST_PANDOC_MEMORY // MB} MB of memory can convert")
-    if run.returncode:
-        raise ValueError(run.stderr.decode(errors="replace"))
-    page = run.stdout.decode()
-    contents = list(blocks_of_html(page))
-    converted = " ".join(set(PLAIN_WORD.findall(re.sub(r"<[^>]*>", "", page))))
-    known = set(converted.split())
-    lost = [word for word in set(PLAIN_WORD.findall(text)) - known if word not in converted]
-    return [*contents, LeftOut("words that the converter dropped", len(lost))] if lost else contents
+    return stream.getvalue()

@@ -6,6 +6,7 @@ from reasoned_plumbing.files import open_bytes, open_text
 
 MB = 1 << 20
 MOST_MARKUP = 32 * MB
+MOST_UNPACKED = 64 * MB
 LARGEST_FILE = 512 * MB
 MOST_PANDOC_MEMORY = 2048 * MB
 MOST_PAGES = 20_000

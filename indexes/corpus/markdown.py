@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from indexes.corpus.blocks import Content
+from indexes.corpus.blocks import Content, LeftOut
 from indexes.corpus.html import blocks_of_html
 from indexes.corpus.limits import whole_text
 
-FRONT_MATTER = re.compile(r"\A---\n([\w-]+:.*?)\n(?:---|\.\.\.)\n", re.DOTALL)
+FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n(?:---|\.\.\.)\n", re.DOTALL)
 TAG = re.compile(r"<(/?)([\w:-]+)")
 EMPTY_TAGS = {"br", "img", "hr", "wbr", "input"}
 # The parser drops what lies deeper without a word. At this depth Python's own limit comes first, and is reported.
@@ -18,18 +18,24 @@ DEEPEST = 10_000
 
 
 def read(path: Path) -> Iterator[Content]:
-    return blocks_of_html(_parser().render(FRONT_MATTER.sub("", whole_text(path))))
+    text, has_front_matter = FRONT_MATTER.subn("", whole_text(path))
+    if has_front_matter:
+        yield LeftOut("blocks of front matter")
+    yield from blocks_of_html(_parser().render(text))
 
 
 @cache
 def _parser() -> Any:
     from markdown_it import MarkdownIt
     from mdit_py_plugins.deflist import deflist_plugin
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
     from mdit_py_plugins.footnote import footnote_plugin
 
     # Line ends are kept, because notes often have one fact on each line.
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": DEEPEST}).enable(["table", "strikethrough"])
     parser.use(deflist_plugin).use(footnote_plugin, inline=False, always_match_refs=False)
+    # Stars and underscores in a formula are not emphasis. "$5 or $10" is no formula.
+    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
     parser.core.ruler.push("keep_text", _keep_text)
     return parser
 

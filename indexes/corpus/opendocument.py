@@ -6,9 +6,10 @@ from typing import Any
 
 from lxml import etree
 
-from indexes.corpus.archive import Archive, attribute, beside, convert, open_archive, tag_of
+from indexes.corpus.archive import Archive, attribute, beside, open_archive, packed, tag_of
 from indexes.corpus.blocks import PICTURES, Content, LeftOut
 from indexes.corpus.formulas import mathml_text
+from indexes.corpus.pandoc import convert
 
 TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 
@@ -31,7 +32,7 @@ def read(path: Path) -> Iterator[Content]:
                 if field.text and not len(field) and tag_of(field) not in ("p", "h", "a", "span", "note-citation"):
                     field.tag = f"{TEXT}span"
         text = " ".join(piece for paragraph in content.iter(f"{TEXT}p") for piece in paragraph.itertext())
-        yield from convert(parts, "odt", text)
+        yield from convert([packed(parts)], "odt", text)
 
 
 def _remove_hidden(content: Any, parts: list[Any]) -> None:

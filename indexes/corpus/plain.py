@@ -44,6 +44,8 @@ def _heading(run: list[str], following: list[str]) -> tuple[int, str, int] | Non
     # A few words on their own, over full sentences.
     words = title.split()
     is_title = len(words) <= MOST_WORDS_IN_TITLE and title[0].isupper() and title[-1].isalnum() and ":" not in title
+    # "Metals conduct heat" is a fact.
+    is_title = is_title and (len(words) <= 2 or all(len(word) <= 3 or not word[0].islower() for word in words))
     if len(run) == 1:
         is_title = is_title and bool(following) and ends_sentence(following[-1])
     else:

@@ -1,18 +1,22 @@
 """Word documents. Pandoc reads them, once what it would drop or wrongly keep has been put right."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from lxml import etree
 
-from indexes.corpus.archive import attribute, convert, open_archive
+from indexes.corpus.archive import attribute, open_archive, packed, tag_of
 from indexes.corpus.blocks import PICTURES, Content, LeftOut
+from indexes.corpus.pandoc import convert
 
 OFF = ("0", "false", "off")
 TEXT_PARTS = ("footnotes", "endnotes")
 OTHER_PARTS = {"header": "page headers or footers", "footer": "page headers or footers", "comments": "comments"}
+# Pandoc takes a hundred bytes of memory for each byte of XML.
+PIECE_BYTES, BYTES_PER_TAG = 700_000, 20
 CONTENTS_STYLE = re.compile(r"toc \d", re.IGNORECASE)
 
 
@@ -48,7 +52,50 @@ def read(path: Path) -> Iterator[Content]:
         for name in texts:
             yield from _prepare(parts[name], styles)
         paragraphs = (paragraph for name in texts for paragraph in parts[name].iter("{*}p"))
-        yield from convert(parts, "docx", "\n".join(map(_text, paragraphs)))
+        text = "\n".join(map(_text, paragraphs))
+        yield from convert(_pieces(parts, main, styles), "docx", text)
+
+
+def _pieces(parts: dict[str, Any], main: str, styles: Styles) -> Iterator[bytes]:
+    """The document cut before headings, but never inside a numbered list, whose count would start again."""
+    if (body := parts[main].find("{*}body")) is None:
+        raise ValueError("The document has no body.")
+    blocks, numbered = list(body), _numbered_lists(parts.values())
+    is_heading = [(attribute(b.find("{*}pPr/{*}pStyle"), "val") or "").startswith("heading ") for b in blocks]
+    lists = [
+        set() if heading else numbered & _lists_in(b, styles) for b, heading in zip(blocks, is_heading, strict=True)
+    ]
+    ends = {name: position for position, names in enumerate(lists) for name in names}
+    starts, size, list_end = [0], 0, -1
+    for position, block in enumerate(blocks):
+        if position > list_end and size > PIECE_BYTES * (1 if is_heading[position] else 4):
+            starts.append(position)
+            size = 0
+        size += len(etree.tostring(block, method="text", encoding="utf-8")) + BYTES_PER_TAG * sum(
+            1 for _ in block.iter()
+        )
+        list_end = max([list_end, *(ends[name] for name in lists[position])])
+    for start, end in pairwise([*starts, len(blocks)]):
+        body[:] = blocks[start:end]
+        yield packed(parts)
+
+
+def _numbered_lists(roots: Iterable[Any]) -> set[str | None]:
+    """The ids of the lists that do not have bullets."""
+    listings = [root for root in roots if tag_of(root) == "numbering"]
+    bulleted = {
+        attribute(pattern, "abstractNumId")
+        for root in listings
+        for pattern in root.iterfind("{*}abstractNum")
+        if attribute(pattern.find("{*}lvl/{*}numFmt"), "val") == "bullet"
+    }
+    uses = (use for root in listings for use in root.iterfind("{*}num"))
+    return {attribute(use, "numId") for use in uses if attribute(use.find("{*}abstractNumId"), "val") not in bulleted}
+
+
+def _lists_in(block: Any, styles: Styles) -> set[str | None]:
+    inherited = (styles.find(style, "{*}pPr/{*}numPr/{*}numId") for style in block.iter("{*}pStyle"))
+    return {attribute(number, "val") for number in [*block.iter("{*}numId"), *inherited]}
 
 
 def _prepare(root: Any, styles: Styles) -> Iterator[LeftOut]:

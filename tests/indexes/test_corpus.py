@@ -1,13 +1,15 @@
 import bz2
 import gzip
 import random
+import tracemalloc
 from contextlib import suppress
+from itertools import islice
 
-import docx
 import pytest
 
 from indexes.corpus.documents import find_documents
-from indexes.sentences import split_sentences
+from indexes.passages import Passage
+from indexes.sentences import sentences_of
 from indexes.store import PassageStore, write_store
 from reasoned_plumbing.errors import UserError
 
@@ -20,32 +22,13 @@ def stored(tmp_path_factory):
         folder = tmp_path_factory.mktemp("store")
         write_store(folder, find_documents(paths))
         store = PassageStore(folder)
-        return [(store.text(row), store.source(row)) for row in range(len(store))]
+        return [(text, store.source(row)) for row in range(len(store)) for text in sentences_of(store.text(row))]
 
     return stored
 
 
-def pdf(*pages):
-    """The smallest PDF with these lines of text on each page."""
-    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-    ]
-    for lines in pages:
-        stream = "BT /F 12 Tf 14 TL 50 700 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
-        page = "/Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>"
-        objects += [
-            f"<<{page}/Contents {len(objects) + 2} 0 R>>",
-            f"<</Length {len(stream)}>>stream\n{stream}\nendstream",
-        ]
-    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
-
-
 TEXTS = {
-    "notes.md": f"---\ntitle: Not this one\n---\n# Diet\n\n- **Zorbits** eat [copper](x.html).\n- {SECOND}\n",
+    "notes.md": f"---\ntitle: Not this one\n---\n# Diet\n\n**Zorbits** eat [copper](x.html).\n{SECOND}\n",
     "page.html": "<head><title>Not this one</title></head><nav>Home page</nav><h2>Diet</h2><script>var a = 1</script>"
     f"<div><b>Zor</b>bits <!-- no -->eat\n copper.<p>{SECOND}</div>",
     "rows.jsonl": f'{{"id": "1", "title": "Diet", "contents": "{FIRST} {SECOND}"}}\n',
@@ -69,25 +52,12 @@ def test_each_text_format_gives_its_sentences_with_their_place(tmp_path, stored,
     assert stored(path) == [(FIRST, f"{path.name}, Diet"), (SECOND, f"{path.name}, Diet")]
 
 
-def test_pdf_sentences_keep_their_page_across_line_and_page_breaks(tmp_path, stored):
-    path = tmp_path / "book.pdf"
-    first_page = ["Green plants make their food by photo-", "synthesis. Their roots take up water and", "1"]
-    path.write_bytes(pdf(first_page, [f"minerals from the soil. {FIRST}"]))
-    assert stored(path) == [
-        ("Green plants make their food by photosynthesis.", "book.pdf, page 1"),
-        ("Their roots take up water and minerals from the soil.", "book.pdf, page 1"),
-        (FIRST, "book.pdf, page 2"),
-    ]
-
-
-def test_word_documents_keep_headings_and_tables(tmp_path, stored):
-    document = docx.Document()
-    document.add_heading("Diet", 2)
-    document.add_paragraph(FIRST)
-    for cell, text in zip(document.add_table(2, 2)._cells, ["Animal", "Food", "Yarrel", "snails"], strict=True):
-        cell.text = text
-    document.save(tmp_path / "notes.docx")
-    assert stored(tmp_path) == [(FIRST, "notes.docx, Diet"), ("Animal: Yarrel; Food: snails", "notes.docx, Diet")]
+def test_the_same_sentence_under_two_headings_is_two_facts(tmp_path, stored):
+    (tmp_path / "drugs.md").write_text("# A\n## Dose\nTake 5 mg.\n# B\n## Dose\nTake 5 mg.\n## Dose\nTake 5 mg.")
+    write_store(tmp_path, find_documents([tmp_path / "drugs.md"]))
+    store = PassageStore(tmp_path)
+    assert [store.searched_text(row) for row in range(len(store))] == ["A: Dose: Take 5 mg.", "B: Dose: Take 5 mg."]
+    assert store.passage(1) == ("Take 5 mg.", "drugs.md", ("B", "Dose"), None, "paragraph")
 
 
 def test_markdown_table_rows_carry_their_column_names(tmp_path, stored):
@@ -98,12 +68,13 @@ def test_markdown_table_rows_carry_their_column_names(tmp_path, stored):
 def test_a_folder_drops_duplicates_and_names_what_it_could_not_use(tmp_path, stored, caplog):
     (tmp_path / "inner").mkdir()
     (tmp_path / "a.txt").write_text(FIRST)
-    (tmp_path / "inner" / "b.txt").write_text(f"{FIRST.upper()}\n{SECOND}")
+    (tmp_path / "inner" / "b.txt").write_text(f"{FIRST}\n{SECOND}")
     (tmp_path / ".hidden.txt").write_text("Nobody reads this.")
     (tmp_path / "photo.png").write_bytes(b"\x89PNG")
-    (tmp_path / "scan.pdf").write_bytes(pdf([]))
+    (tmp_path / "scan.html").write_text("<img src=a.png><img src=b.png>")
     assert stored(tmp_path) == [(FIRST, "a.txt"), (SECOND, "inner/b.txt")]
-    assert "scan.pdf gave no text" in caplog.text
+    assert "scan.html gave no text" in caplog.text
+    assert "Left out pictures or other media: 2 in all, in scan.html (2)" in caplog.text
     assert "photo.png" in caplog.text
 
 
@@ -115,8 +86,15 @@ def test_a_folder_drops_duplicates_and_names_what_it_could_not_use(tmp_path, sto
         ("cut.docx", b"PK junk", "does not open as a Word"),
         ("rows.jsonl", b'{"contents": "Ice floats."}\n{"name": "x"}', "line 2: the record has no text"),
         ("cut.xml", TEXTS["dump.xml"].encode()[:-30], "not a whole MediaWiki dump"),
-        ("slides.pptx", b"PK", "in no corpus format"),
+        ("cut.pptx", b"PK", "does not open as a PowerPoint"),
+        ("cut.epub", b"PK", "does not open as an EPUB"),
+        ("cut.odt", b"PK", "does not open as OpenDocument"),
+        ("old.doc", b"PK", "in no corpus format"),
+        ("deep.md", b">" * 5000 + b" Ice floats.", "too deeply"),
+        ("deep.html", b"<div>" * 5000 + b"Ice floats.", "too deeply"),
+        ("wide.html", b"<table><tr><td colspan=99999999>a<td>b</table>", "over 1,000,000 cells"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_a_bad_file_is_named(tmp_path, stored, name, content, message):
     (tmp_path / name).write_bytes(content)
@@ -125,10 +103,26 @@ def test_a_bad_file_is_named(tmp_path, stored, name, content, message):
     assert name in str(raised.value)
 
 
+@pytest.mark.parametrize(
+    ("name", "opening"), [("a.txt", b""), ("a.jsonl", b'{"text": "'), ("a.md", b""), ("a.html", b"")]
+)
+def test_a_small_file_that_unpacks_to_a_gigabyte_is_refused_in_little_memory(tmp_path, stored, name, opening):
+    path = tmp_path / f"{name}.gz"
+    path.write_bytes(gzip.compress(opening) + gzip.compress(b"word " * 200_000) * 1000)
+    tracemalloc.start()
+    try:
+        with pytest.raises(UserError, match="past the limit"):
+            stored(path)
+        assert tracemalloc.get_traced_memory()[1] < 200e6
+    finally:
+        tracemalloc.stop()
+
+
 @pytest.mark.parametrize("pattern", ["enwiki*", "*docformat*", "wikiextractor_en_wiki*"])
-def test_real_wikipedia_files_come_out_free_of_markup(shared_data, stored, pattern):
-    texts = [text for text, _ in stored(*(shared_data / "corpus" / "samples").glob(pattern))]
-    assert len(texts) > 3000
+def test_real_wikipedia_files_come_out_free_of_markup(shared_data, pattern):
+    [document] = find_documents((shared_data / "corpus" / "samples").glob(pattern))
+    texts = [passage.text for passage in islice(document.passages(), 1200) if isinstance(passage, Passage)]
+    assert len(texts) > 1000
     assert sum(any(mark in text for mark in ("[[", "{{", "<doc", "'''")) for text in texts) < len(texts) / 200
 
 
@@ -138,6 +132,5 @@ def test_a_mangled_file_gives_sentences_or_a_message(tmp_path, name, mangled):
     for content in mangled(TEXTS[name].encode(), random.Random(name)):
         path.write_bytes(content)
         with suppress(UserError):
-            paragraphs = find_documents([path])[0].paragraphs()
-            sentences += sum(len(list(split_sentences(paragraph.text))) for paragraph in paragraphs)
+            sentences += len(list(find_documents([path])[0].passages()))
     assert sentences

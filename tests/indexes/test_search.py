@@ -2,6 +2,7 @@ import math
 import random
 import zlib
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -9,8 +10,9 @@ import pytest
 from indexes import approximate, dense, gpu, journal, lucene
 from indexes.corpus.documents import find_documents
 from indexes.dense import DenseIndex, write_dense
-from indexes.lucene import LuceneIndex, write_lucene
+from indexes.lucene import LuceneIndex, update_lucene, write_lucene
 from indexes.store import PassageStore, write_store
+from reasoned_plumbing.hardware import CAN_LOAD_FAISS
 
 WIDTH = 384
 
@@ -76,6 +78,41 @@ def test_a_query_is_never_parsed_as_syntax(tmp_path):
     assert [[hit.row for hit in hits] for hits in index.search(queries, 2)] == [[0]] * 5 + [[]] * 3
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Take vitamin A daily.", "Take vitamin D daily.", "A vitamin to take daily."],
+        ["Write C# code.", "Write C++ code.", "Write C code."],
+        ["Nerves use Na+ ions.", "Nerves use NO ions.", "Nerves use Na ions."],
+    ],
+)
+def test_terms_that_the_analyzer_would_drop_are_searched(tmp_path, texts):
+    index = lucene_over(tmp_path, texts)
+    for row, (best, second) in enumerate(index.search([" ".join(text.split()[1:3]) for text in texts[:2]], 2)):
+        assert best.row == row and best.score > second.score
+
+
+def test_subscripts_and_the_micro_sign_match_what_is_typed(tmp_path):
+    index = lucene_over(tmp_path, ["Plants take CO₂.", "Cells span 5 \u00b5m.", "The room has 103 seats."])
+    assert [[hit.row for hit in hits] for hits in index.search(["CO2", "\u03bcm", "10³"], 3)] == [[0], [1], []]
+
+
+def test_an_updated_index_scores_as_a_fresh_one_from_any_thread(tmp_path):
+    old = store_of(tmp_path / "store", range(30))
+    earlier = tmp_path / "earlier"
+    earlier.mkdir()
+    write_lucene(earlier, old, len(old), "en")
+    for step, numbers in enumerate([range(40, 10, -1), range(35)]):
+        new, updated, fresh = store_of(tmp_path / f"store{step}", numbers), tmp_path / f"u{step}", tmp_path / f"f{step}"
+        updated.mkdir(), fresh.mkdir()
+        update_lucene(updated, earlier, new.rows_of(old.ids), new, "en")
+        queries, index = [f"sentence {number}" for number in range(45)], LuceneIndex(updated, "en")
+        expected = [dict(hits) for hits in lucene_over(fresh, list(new)).search(queries, 50)]
+        with ThreadPoolExecutor(4) as pool:
+            assert [dict(hits) for [hits] in pool.map(index.search, ([q] for q in queries), [50] * 45)] == expected
+        old, earlier = new, updated
+
+
 def test_chinese_is_indexed_in_pairs_of_characters(tmp_path):
     index = lucene_over(tmp_path, ["植物需要阳光。", "光阳是反过来写的。"], "zh")
     assert [hit.row for hit in index.search(["阳光"], 2)[0]] == [0]
@@ -106,24 +143,24 @@ def store_of(folder, numbers):
     return PassageStore(folder)
 
 
-def test_an_interrupted_reading_goes_on_and_keeps_the_first_of_each_sentence(tmp_path, monkeypatch):
-    monkeypatch.setattr(journal, "PARAGRAPHS_AT_ONCE", 7)
+def test_an_interrupted_reading_goes_on_and_keeps_the_first_of_each_passage(tmp_path, monkeypatch):
+    monkeypatch.setattr(journal, "PASSAGES_AT_ONCE", 7)
     monkeypatch.setattr(journal, "SECONDS_PER_CHECKPOINT", 0)
     monkeypatch.setattr("reasoned_plumbing.arrays.NUMBERS_AT_ONCE", 16)
-    generator, expected, split, splits = random.Random(0), {}, journal.split_sentences, []
+    generator, expected, hash_of, hashed = random.Random(0), {}, journal.hash_of, []
     for name in "abc":
         lines = [f"This is {generator.choice(['fact', 'FACT'])} {generator.randrange(90)}." for _ in range(50)]
         (tmp_path / f"{name}.txt").write_text("\n".join(lines))
         for line in lines:
-            expected.setdefault(line.lower(), (line, f"{name}.txt"))
+            expected.setdefault(line, (line, f"{name}.txt"))
 
-    def split_until_interrupted(text):
-        splits.append(text)
-        if len(splits) == 50 + 3 * 7 + 2:
+    def hash_until_interrupted(text):
+        hashed.append(text)
+        if len(hashed) == 50 + 3 * 7 + 2:
             raise KeyboardInterrupt
-        return split(text)
+        return hash_of(text)
 
-    monkeypatch.setattr(journal, "split_sentences", split_until_interrupted)
+    monkeypatch.setattr(journal, "hash_of", hash_until_interrupted)
     documents, folder = find_documents([tmp_path]), tmp_path / "store"
     folder.mkdir()
     with pytest.raises(KeyboardInterrupt):
@@ -132,7 +169,7 @@ def test_an_interrupted_reading_goes_on_and_keeps_the_first_of_each_sentence(tmp
     write_store(folder, documents)
     store = PassageStore(folder)
     assert [(store.text(row), store.source(row)) for row in range(len(store))] == list(expected.values())
-    assert len(splits) == 150 + 2 and not list(folder.glob("journal*"))
+    assert len(hashed) == 150 + 2 and not list(folder.glob("journal*"))
 
 
 @pytest.mark.parametrize("size", [2, 4000])
@@ -159,6 +196,7 @@ def test_a_gpu_finds_what_the_cpu_finds(tmp_path, monkeypatch, some_gpu):
         assert index.search(queries, 5) == expected
 
 
+@pytest.mark.skipif(not CAN_LOAD_FAISS, reason="Faiss is not used on this system")
 def test_a_large_corpus_is_searched_through_a_shortlist(tmp_path, monkeypatch):
     monkeypatch.setattr(dense, "MOST_FOR_EXACT_SEARCH", 1000)
     monkeypatch.setattr(approximate, "MOST_ROWS_PER_SHARD", 7000)
@@ -176,7 +214,7 @@ def test_a_large_corpus_is_searched_through_a_shortlist(tmp_path, monkeypatch):
 
 
 def test_embedding_reuses_an_earlier_index_and_an_interrupted_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(dense, "SENTENCES_PER_CHECKPOINT", 10)
+    monkeypatch.setattr(dense, "PASSAGES_PER_CHECKPOINT", 10)
     monkeypatch.setattr(dense, "ROWS_AT_ONCE", 20)
     old, new = store_of(tmp_path / "old", range(50)), store_of(tmp_path / "new", range(80, 20, -1))
     for name in "earlier", "resumed", "fresh":

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexes.corpus.plain import unwrap
-from indexes.sentences import LONGEST, split_sentences
+from indexes.sentences import sentences_of, split_sentences
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,8 @@ from indexes.sentences import LONGEST, split_sentences
         ["Water boils at 100 °C.", "Ethanol boils sooner."],
         ["John F. Kennedy spoke in the U.S.", "The speech was about the Moon."],
         ['She said "Stop now."', "(Nobody moved.)"],
-        ["What is the capital of Velmora? Port Anselm."],
+        ["What is the capital of Velmora?", "Port Anselm.", "Yes."],
+        ["2. Shake the vial.", "Then wait."],
     ],
 )
 def test_splits_at_the_ends_of_sentences_only(sentences):
@@ -29,20 +30,15 @@ def test_splits_chinese():
     assert list(split_sentences("水会蒸发。冰会融化！")) == ["水会蒸发。", "冰会融化！"]
 
 
-def test_questions_and_lone_words_are_left_out():
-    text = "Why do leaves look green? Leaves reflect the green part of white light. Summary."
-    assert list(split_sentences(text)) == ["Leaves reflect the green part of white light."]
+@given(st.text("aA1. ?!\n。”水", max_size=60))
+def test_sentences_are_substrings_and_nothing_is_dropped(text):
+    sentences = sentences_of(text)
+    assert all(sentence and sentence in text for sentence in sentences)
+    assert "".join("".join(sentences).split()) == "".join(text.split())
 
 
 def test_invisible_characters_and_ligatures_do_not_hide_words():
     assert list(split_sentences("A \ufb02ower is polli\xadnated\xa0by bees.")) == ["A flower is pollinated by bees."]
-
-
-def test_an_endless_sentence_is_cut_and_not_lost():
-    text = " ".join(f"word{number}" for number in range(1000))
-    pieces = list(split_sentences(text))
-    assert " ".join(pieces) == text
-    assert max(map(len, pieces)) <= LONGEST
 
 
 @given(st.text(st.characters(), max_size=300))

@@ -1,10 +1,12 @@
+import errno
 import json
+import os
 
 import pytest
 
 from indexes.store import PassageStore
 from pipeline import UserError, build_knowledge
-from pipeline.knowledge import building
+from pipeline.knowledge import text
 from pipeline.knowledge.folder import revise
 from pipeline.knowledge.starter import FACTS
 from reasoned_plumbing.manifest import Knowledge
@@ -36,8 +38,8 @@ def add_trained_part(folder):
 def test_an_unchanged_build_writes_no_part_and_keeps_what_was_trained(built, corpus, monkeypatch):
     add_trained_part(built)
     before = Knowledge.open(built)
-    monkeypatch.delattr(building, "write_store")
-    monkeypatch.delattr(building, "write_lucene")
+    monkeypatch.delattr(text, "write_store")
+    monkeypatch.delattr(text, "write_lucene")
     assert build_knowledge(built, [corpus], dense=False) == before
 
 
@@ -54,6 +56,17 @@ def test_a_removed_document_leaves_with_what_was_trained_on_it(built, corpus, ca
 def test_a_failed_build_leaves_the_last_good_knowledge(built, corpus):
     (corpus / "bad.jsonl").write_text("{")
     with pytest.raises(UserError, match=r"bad\.jsonl, line 1"):
+        build_knowledge(built, [corpus], dense=False)
+    assert sentences(built) == ["Ice floats.", "Iron sinks."]
+
+
+def test_a_full_disk_is_named_and_leaves_the_last_good_knowledge(built, corpus, monkeypatch):
+    def fill(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    (corpus / "oil.txt").write_text("Oil floats.")
+    monkeypatch.setattr("indexes.store.save_strings", fill)
+    with pytest.raises(UserError, match=f"the disk that holds .*{built.name} is full"):
         build_knowledge(built, [corpus], dense=False)
     assert sentences(built) == ["Ice floats.", "Iron sinks."]
 

@@ -122,7 +122,11 @@ def _continues(paragraph: Paragraph, line: Line, spacing: float, is_new_page: bo
     if abs(run.size / above.size - 1) > SAME_SIZE and not (run.is_code or above.is_code):
         return False
     is_open = not ends_sentence(above.text) and not above.text.endswith((":", "："))
-    first_word = (run.right - run.left) * (len(run.text.split()[0]) + 1 if " " in run.text or run.text.isascii() else 2) / len(run.text)
+    first_word = (
+        (run.right - run.left)
+        * (len(run.text.split()[0]) + 1 if " " in run.text or run.text.isascii() else 2)
+        / len(run.text)
+    )
     is_full = above.right + first_word + above.size > paragraph.last.margin
     is_full = is_full and size_of(above.text) >= LEAST_WORDS_IN_FULL_LINE
     must_go_on = is_open and bool(DANGLING.search(above.text[-8:]) or above.text.endswith("-"))
