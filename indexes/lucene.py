@@ -76,9 +76,15 @@ def _delete(folder: Path, numbers: Sequence[int]) -> None:
     policy, config = java_class(f"{package}.TieredMergePolicy")(), java_class(f"{package}.IndexWriterConfig")()
     policy.setForceMergeDeletesPctAllowed(0.0)
     config.setMergePolicy(policy)
+    config.setMergeScheduler(java_class(f"{package}.SerialMergeScheduler")())
     with closing(java_class(f"{package}.IndexWriter")(_directory(folder), config)) as writer:
-        for number in numbers:
-            writer.deleteDocuments(java_class(f"{package}.Term")("id", str(number)))
+        # Pyjnius cannot choose between the overloads of deleteDocuments, so each document is found and then deleted.
+        with closing(java_class(f"{package}.DirectoryReader").open(writer)) as reader:
+            for number in numbers:
+                key = java_class(f"{package}.Term")("id", str(number)).bytes()
+                found = java_class(f"{package}.MultiTerms").getTermPostingsEnum(reader, "id", key)
+                if writer.tryDeleteDocument(reader, found.nextDoc()) < 0:
+                    raise OSError(f"Lucene could not change {folder}; delete the knowledge folder and build it again.")
         writer.forceMergeDeletes()
 
 

@@ -103,7 +103,7 @@ def _prepare(root: Any, styles: Styles) -> Iterator[LeftOut]:
     if media := sum(1 for _ in root.iter("{*}blip", "{*}imagedata", "{*}chart", "{*}relIds", "{*}altChunk")):
         yield LeftOut(PICTURES, media)
     etree.strip_elements(root, "{*}drawing", "{*}pict", "{*}object", "{*}moveFrom")
-    etree.strip_tags(root, "{*}fldSimple", "{*}customXml", "{*}dir", "{*}bdo")
+    etree.strip_tags(root, "{*}ins", "{*}fldSimple", "{*}customXml", "{*}dir", "{*}bdo")
     for paragraph in list(root.iter("{*}p")):
         style = paragraph.find("{*}pPr/{*}pStyle")
         if CONTENTS_STYLE.fullmatch(attribute(styles.find(style, "{*}name"), "val") or ""):

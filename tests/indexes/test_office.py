@@ -89,7 +89,7 @@ def test_opendocument_gives_formulas_and_fields_and_nothing_hidden(made, text_of
 
 def test_slides_give_their_titles_numbers_formulas_tables_and_notes(made, read):
     slides = (
-        "## Units\n\n- A km is 10^3^ m~~ or so~~.\n  - Also $E=mc^2$ holds.\n\n::: notes\nSay it slowly.\n:::\n\n"
+        "## Units\n\n- A km is 10^3^ m~~, or so~~.\n  - Also $E=mc^2$ holds.\n\n::: notes\nSay it slowly.\n:::\n\n"
         "## Moons\n\n| Planet | Moon |\n|-|-|\n| Mars | Phobos |\n"
     )
     assert [(p.place.page, *p.place.headings, p.text) for p in read("a.pptx", made("pptx", slides))] == [

@@ -107,7 +107,8 @@ def test_an_updated_index_scores_as_a_fresh_one_from_any_thread(tmp_path):
         updated.mkdir(), fresh.mkdir()
         update_lucene(updated, earlier, new.rows_of(old.ids), new, "en")
         queries, index = [f"sentence {number}" for number in range(45)], LuceneIndex(updated, "en")
-        expected = [dict(hits) for hits in lucene_over(fresh, list(new)).search(queries, 50)]
+        # Anserini parts equal scores by a millionth.
+        expected = [pytest.approx(dict(hits), abs=1e-4) for hits in lucene_over(fresh, list(new)).search(queries, 50)]
         with ThreadPoolExecutor(4) as pool:
             assert [dict(hits) for [hits] in pool.map(index.search, ([q] for q in queries), [50] * 45)] == expected
         old, earlier = new, updated

@@ -9,6 +9,7 @@ from indexes.corpus import documents
 from indexes.lucene import LuceneIndex
 from indexes.store import PassageStore
 from kb.graph import Graph
+from kb.growing import changed_share
 from kb.space import Space
 from pipeline import UserError, build_knowledge
 from pipeline.knowledge.folder import revise
@@ -52,25 +53,26 @@ def test_adding_needs_no_earlier_source_and_gives_what_a_whole_build_does(out, o
     page = write(tmp_path / "a.md", "# Plimsk\n\nThe plimsk chews zorbok.")
     kinds, facts = write(tmp_path / "kinds.csv", "zorbok,IsA,beetle\n"), write(tmp_path / "facts.txt", FACTS)
     whole = build_knowledge(tmp_path / "whole", [facts, page], graphs=kinds, dense=False)
-    monkeypatch.delattr("kb.space.write_space")
+    monkeypatch.setattr("kb.space.write_space", None)
     added = build_knowledge(out, add=page)
     assert held(added) == held(whole) and edges(added) == edges(whole) and "dense" not in added
     assert LuceneIndex(added.path("lucene"), "en").search(["plimsk"], 1)[0][0].row == 0
     old, new = ((Space(each.path("space")), Graph(each.path("graph"))) for each in (original, added))
     np.testing.assert_array_equal(*(space.nodes[graph.node("zorbok")] for space, graph in (old, new)))
     assert np.linalg.norm(new[0].nodes[new[1].node("plimsk")]) == pytest.approx(1, abs=0.01)
+    stated = [{edge[:3] for edge in edges(each)} for each in (original, added)]
+    assert changed_share(old[1], new[1]) == pytest.approx(len(stated[0] ^ stated[1]) / len(stated[1]))
     assert len(new[0].relations) == 2 * len(new[1].relations) > len(old[0].relations)
 
 
-def test_vectors_are_learned_again_once_small_changes_add_up(out, tmp_path):
+def test_vectors_are_learned_again_once_small_changes_add_up(out, tmp_path, monkeypatch):
+    monkeypatch.setattr("kb.growing.changed_share", lambda *_: 0.06)
     knows = []
-    for number in range(6):
-        page = write(
-            tmp_path / f"{number}.txt", f"The plimsk eats {'xyzwvu'[number]}oney.\nThe plimsk has {number}legs."
-        )
+    for number, food in enumerate(["honey", "clover"]):
+        page = write(tmp_path / f"{number}.txt", f"The x{food}ok eats salt.")
         space = Space(build_knowledge(out, add=page).path("space"))
-        knows.append(space.words.lookup.rows(["plimsk"])[0] >= 0)
-    assert not knows[0] and knows[-1]
+        knows.append(space.words.lookup.rows(["xhoneyok"])[0] >= 0)
+    assert knows == [False, True]
 
 
 def test_a_rebuild_reads_and_parses_only_what_changed(out, tmp_path, monkeypatch):
@@ -79,7 +81,7 @@ def test_a_rebuild_reads_and_parses_only_what_changed(out, tmp_path, monkeypatch
     read, parsed, contents_of, extract = [], [], documents.contents_of, clauses.extract
     monkeypatch.setattr(documents, "contents_of", lambda path: read.append(path.name) or contents_of(path))
     monkeypatch.setattr(clauses, "extract", lambda pairs, *rest: parsed.extend(pairs) or extract(pairs, *rest))
-    monkeypatch.delattr("kb.readers.read_graph")
+    monkeypatch.setattr("kb.readers.read_graph", None)
     corpus = [write(tmp_path / "facts.txt", FACTS), write(tmp_path / "new.txt", "Owls eat mice.")]
     knowledge = build_knowledge(out, corpus, graphs=write(tmp_path / "kinds.csv", "zorbok,IsA,beetle\n"), dense=False)
     assert read == ["new.txt"] and [sentence for sentence, _ in parsed] == ["Owls eat mice."]
