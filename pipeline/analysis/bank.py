@@ -51,7 +51,7 @@ class Findings(NamedTuple):
     @property
     def urgency(self) -> tuple[int, float]:
         """Sorts the most urgent first."""
-        return (NAMES.index(self.names[0]), -self.doubt) if self.names else (len(NAMES), 0)
+        return NAMES.index(self.names[0]) if self.names else len(NAMES), -self.doubt
 
 
 def examine(record: Record) -> Findings:

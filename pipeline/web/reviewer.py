@@ -1,5 +1,6 @@
 """The thread that takes each review through its build and its questions, and goes on after a restart."""
 
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -115,7 +116,7 @@ class Reviewer:
             warnings = [review.in_own_names(line) for line in messages.splitlines() if STORED_NAME.search(line)]
             review.update(built=True, notes=review.about.notes + warnings)
         elif process.returncode == USER_ERROR:
-            review.update(failure=messages.rpartition("error: ")[2])
+            review.update(failure=re.split("(?m)^error: ", messages)[-1])
         else:
             log.error("The build of %s ended with status %d. %s", review.id, process.returncode, messages)
             raise UserError("Reading the documents was cut short, perhaps for want of memory.")
