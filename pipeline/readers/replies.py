@@ -17,8 +17,11 @@ TOKEN_PADDING = " \t\n▁Ġ()[]{}*_.,:\"'`"
 
 
 def thinks(choice: dict[str, Any]) -> bool:
-    message = choice["message"]
-    return bool(message.get("reasoning_content") or message.get("reasoning") or THOUGHT_START.search(_content(choice)))
+    """Servers put a thought in a field of its own, leave it in the reply, or hide it."""
+    message, content = choice["message"], _content(choice)
+    is_shown = THOUGHT_START.search(content) or THOUGHT_END.search(content)
+    is_hidden = is_cut(choice) and not content
+    return bool(message.get("reasoning_content") or message.get("reasoning") or is_shown or is_hidden)
 
 
 def is_cut(choice: dict[str, Any]) -> bool:
@@ -52,7 +55,7 @@ def _find_label(reply: str, labels: Sequence[str], is_cut: bool) -> re.Match[str
     if announced:
         return announced[-1]
     opening = re.match(rf"\W*{label}(?=\W*$|[.,:)\]*\n。，、：）]| [-–—(]| is (?:the )?(?:correct|right|best))", reply)
-    mentions = [] if is_cut else list(re.finditer(alone, reply))
+    mentions = [] if is_cut or re.search(r"\bnot\b|n['’]t\b", reply) else list(re.finditer(alone, reply))
     if not opening and len({mention["label"] for mention in mentions}) == 1:
         return mentions[0]
     return opening or re.fullmatch(rf"\W*{label}\W*", reply, re.I)

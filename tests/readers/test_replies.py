@@ -46,6 +46,7 @@ def test_the_choice_is_found_however_it_is_worded(reply):
         "E",
         "A zorbit is unknown to me.",
         "The answer is a metal.",
+        "The answer is not A.",
         "Either A or (B) or (C)",
         "<think>Answer: A",
     ],
