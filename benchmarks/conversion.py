@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("--reader", default=DEFAULT_READER)
     reader = open_reader(parser.parse_args().reader, device="cpu", precision="int8")
     with TemporaryDirectory() as os.environ[HOME_VARIABLE]:
-        print(reader.score([ReadingTask("Which floats on water?", ["iron", "ice"])]))
+        print(reader.score([ReadingTask("Which floats on water?", ["iron", "ice"], ["Ice floats on water."])]))
     print(f"peak: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.2f} GB")
 
 
