@@ -49,7 +49,8 @@ async def _form(request: Request) -> FormData:
     return await limits.limited(request, limits.LARGEST_JSON).form(max_files=0)
 
 
-Named, Answered = Annotated[Review, Depends(_review)], Annotated[Review, Depends(_answered_review)]
+Named = Annotated[Review, Depends(_review)]
+Answered = Annotated[Review, Depends(_answered_review)]
 Form = Annotated[FormData, Depends(_form)]
 
 

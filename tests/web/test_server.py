@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
-from pipeline import Pipeline, read_questions
+from pipeline import Pipeline, build_knowledge, read_questions
 from pipeline.web import limits
 from pipeline.web.reviews import About, Review, Upload
 from tests.analysis.records import judged
@@ -33,8 +34,13 @@ def reviews(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def address(pytestconfig, reviews, creature_knowledge, small_reader):
-    options = ["--port", "0", "--reviews", reviews, "--knowledge", creature_knowledge, "--reader", small_reader]
+def knowledge(creature_knowledge, tmp_path_factory):
+    return shutil.copytree(creature_knowledge, tmp_path_factory.mktemp("served") / "knowledge")
+
+
+@pytest.fixture(scope="module")
+def address(pytestconfig, reviews, knowledge, small_reader):
+    options = ["--port", "0", "--reviews", reviews, "--knowledge", knowledge, "--reader", small_reader]
     command = [sys.executable, "-m", "pipeline.serve", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=pytestconfig.rootpath) as server:
         try:
@@ -73,9 +79,9 @@ def downloaded(page, folder):
     return path
 
 
-def test_many_clients_get_the_librarys_answers(client, creature_knowledge, creature_questions, small_reader):
+def test_many_clients_get_the_librarys_answers(client, knowledge, creature_questions, small_reader):
     rows = creature_questions[::3]
-    expected = [(r["id"], r["answer"]) for r in Pipeline.load(creature_knowledge, reader=small_reader).answer(rows)]
+    expected = [(r["id"], r["answer"]) for r in Pipeline.load(knowledge, reader=small_reader).answer(rows)]
     with ThreadPoolExecutor(len(rows)) as pool:
         alone = list(pool.map(lambda row: client.post("/answer", json={"questions": [row]}).json()["answers"][0], rows))
     together = client.post("/answer", json={"questions": rows}).json()["answers"]
@@ -84,6 +90,14 @@ def test_many_clients_get_the_librarys_answers(client, creature_knowledge, creat
     description = client.get("/openapi.json").json()
     assert description["paths"].keys() == {"/health", "/answer"}
     assert set(description["components"]["schemas"]["Answer"]["required"]) <= together[0].keys()
+
+
+def test_a_rebuilt_folder_is_taken_up(client, knowledge, tmp_path):
+    (added := tmp_path / "news.md").write_text("The wombler eats only chalk.")
+    build_knowledge(knowledge, add=[added])
+    asked = {"questions": [{"question": "What does the wombler eat?", "choices": ["moss", "chalk"]}]}
+    [record] = client.post("/answer", json=asked).json()["answers"]
+    assert "news.md" in [passage["file"] for passage in record["evidence"]["passages"]]
 
 
 @pytest.mark.parametrize(
