@@ -16,8 +16,8 @@ NUMBER_SIGN = re.compile(r"\b(?:No|p|c)\. \d")
 INITIAL = re.compile(r"(?:^|[A-Z][a-z]+ |\bby )[A-Z]\.$")
 OPENING_WORD = re.compile(r" (?:The|A|An|It|Its|This|These|That|They|He|She|We|In|On|If|When|But|As|For|There)\b")
 ITEM_NUMBER = re.compile(r"\(?(?:\d{1,3}|[A-Za-z]|[ivx]+|[IVX]+)\.")
-# Lone surrogates cannot be stored; the rest are invisible, and would split a word in two for Lucene.
-INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ud800-\udfff]")
+# Lone surrogates cannot be stored; the rest, with colour codes, are invisible, and would split words for Lucene.
+INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ud800-\udfff]")
 LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 

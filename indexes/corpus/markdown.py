@@ -9,6 +9,7 @@ from typing import Any
 from indexes.corpus.blocks import Content, LeftOut
 from indexes.corpus.html import blocks_of_html
 from indexes.corpus.limits import whole_text
+from indexes.sentences import storable
 
 FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n(?:---|\.\.\.)\n", re.DOTALL)
 TAG = re.compile(r"<(/?)([\w:-]+)")
@@ -18,7 +19,7 @@ DEEPEST = 10_000
 
 
 def read(path: Path) -> Iterator[Content]:
-    text, has_front_matter = FRONT_MATTER.subn("", whole_text(path))
+    text, has_front_matter = FRONT_MATTER.subn("", storable(whole_text(path)))
     if has_front_matter:
         yield LeftOut("blocks of front matter")
     yield from blocks_of_html(_parser().render(text))

@@ -11,12 +11,13 @@ from indexes.corpus.blocks import PICTURES, Content, LeftOut
 from indexes.corpus.formulas import mathml_text
 from indexes.corpus.pandoc import convert
 
+PARTS = ["content.xml", "styles.xml", "meta.xml"]
 TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 
 
 def read(path: Path) -> Iterator[Content]:
     with open_archive(path, "OpenDocument text") as archive:
-        parts = {name: archive.xml(name) for name in ("content.xml", "styles.xml", "meta.xml") if name in archive.names}
+        parts = {name: archive.xml(name) for name in PARTS if name in archive.names}
         content = parts["content.xml"]
         for what, tag in [(PICTURES, "image"), ("comments", "annotation"), ("tables of contents", "table-of-content")]:
             if number := sum(1 for _ in content.iter(f"{{*}}{tag}")):

@@ -47,7 +47,8 @@ def extracted_triples(
             for sentence, source in batch:
                 keys.append(hash_of(sentence))
                 table.append(json.dumps(found[sentence], ensure_ascii=False, separators=(",", ":")))
-                yield from (Triple(*triple, source, sentence) for triple in found[sentence])
+                for head, relation, tail, weight in found[sentence]:
+                    yield Triple(head, relation, tail, weight, source, sentence)
     save_lookup(folder, TABLE, np.array(keys, np.uint64))
 
 

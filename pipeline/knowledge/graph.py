@@ -69,7 +69,8 @@ def _make_graph(revision: Revision, sources: GraphSources, store: PassageStore |
     method = {"version": GRAPH_VERSION, "language": tokenizer.language, "segmenter": tokenizer.segmenter}
     earlier = revision.earlier("graph")
     held = listed_in(revision.before, "graph")
-    kept, named = [], sources.listed([*sources.graphs, *_name_tables(sources.graphs)])
+    kept: list[Listed] = []
+    named = sources.listed([*sources.graphs, *_name_tables(sources.graphs)])
     if adding:
         kept, named = with_added(held, named)
     files = [*kept, *named]

@@ -21,6 +21,7 @@ HTML = {
     "<html><head><title/></head><body><h1>Only a heading</h1></body></html>": "Only a heading",
 }
 MARKDOWN = {
+    "\x1b[32mIce\x1b[0m floats.\0": "Ice floats.",
     "Use *this* and a*b*c, with ~~nine~~ eight.": "Use this and a*b*c, with eight.",
     "A `Vec<T>` or Map<K, V> or <b>bold</b>.": "A Vec<T> or Map<K, V> or bold.",
     "If $x^* < y^*$, pay $5 or $10.": "If x^* < y^*, pay $5 or $10.",

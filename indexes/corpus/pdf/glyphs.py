@@ -84,7 +84,8 @@ class _PageReader:
 
     def runs(self) -> Iterator[Run]:
         text, rect = self._text.raw, pdfium.FS_RECTF()
-        run, style, last, is_seen, strikes = None, Style("", False), Box(0, 0, 0, 0), False, []
+        run: Run | None = None
+        style, last, is_seen, strikes = Style("", False), Box(0, 0, 0, 0), False, []
         space = ""
         for index in range(self._count):
             code = pdfium.FPDFText_GetUnicode(text, index)
@@ -96,7 +97,9 @@ class _PageReader:
             box = self._upright(rect.left, rect.bottom, rect.right, rect.top)
             is_level = abs(box.top - last.top) + abs(box.bottom - last.bottom) < 0.05
             # Asking for the style is slow, so it is asked once a word.
-            is_near = run and last.left - 0.1 <= box.left <= last.right + run.size * (PLAIN_SPACE if space else 0.1)
+            is_near = run is not None and last.left - 0.1 <= box.left <= last.right + run.size * (
+                PLAIN_SPACE if space else 0.1
+            )
             is_parted = space and has_rule(self.page.down, last.right, box.left, (box.top + box.bottom) / 2)
             if not (run and is_level and is_near) or is_parted or (space and self._style(index) != style):
                 if run and run.text:

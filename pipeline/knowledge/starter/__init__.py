@@ -11,7 +11,7 @@ from pipeline.knowledge.graph import GraphSources
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.files import checksum
 from reasoned_plumbing.folders import data_folder
-from reasoned_plumbing.manifest import Knowledge
+from reasoned_plumbing.manifest import FORMAT_VERSION, Knowledge
 from reasoned_plumbing.messages import log
 
 FACTS = Path(__file__).with_name("facts")
@@ -21,8 +21,8 @@ LABEL = "starter facts (model-written)"
 def starter_knowledge(*, dense: bool, graph: bool, device: str) -> Knowledge:
     """`dense` and `graph` say whether those parts are needed. A part that was built earlier stays."""
     documents = [replace(d, label=f"{LABEL}: {d.label}", licence="MIT") for d in find_documents([FACTS])]
-    # Named by its facts, so that two releases on one machine do not keep rebuilding each other's folder.
-    folder = data_folder() / f"starter-{fingerprint([checksum(document.path) for document in documents])}"
+    # Named by its format and facts, so that two releases on one machine do not keep rebuilding each other's folder.
+    folder = data_folder() / f"starter-{fingerprint([FORMAT_VERSION, *(checksum(d.path) for d in documents)])}"
     with suppress(UserError):
         knowledge = Knowledge.open(folder)
         lacks_dense, lacks_graph = dense and "dense" not in knowledge, graph and "graph" not in knowledge
