@@ -16,7 +16,7 @@ from typing import Protocol
 from more_itertools import chunked
 
 from indexes.corpus.blocks import LeftOut, Place
-from indexes.passages import Passage
+from indexes.corpus.passages import Passage
 from reasoned_plumbing.arrays import hash_of
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.messages import progress

@@ -17,8 +17,8 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from indexes.corpus.blocks import Kind, Place
+from indexes.corpus.passages import CUT_SENTENCES, Passage
 from indexes.journal import Journal, Source, open_journal
-from indexes.passages import CUT_SENTENCES, Passage
 from indexes.sentence_store import SentenceEntries
 from reasoned_plumbing.arrays import Strings, load_array, save_arrays, save_strings, writing_numbers, writing_strings
 from reasoned_plumbing.errors import UserError

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from indexes.corpus.blocks import Content, LeftOut
 from indexes.corpus.limits import TooLarge
-from indexes.passages import Passage, passages_of
+from indexes.corpus.passages import Passage, passages_of
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.files import format_suffix, open_text, require_file
 from reasoned_plumbing.messages import log, some_of

@@ -1,7 +1,7 @@
 import pytest
 
 from indexes.corpus.documents import find_documents
-from indexes.passages import Passage
+from indexes.corpus.passages import Passage
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from itertools import islice
 import pytest
 
 from indexes.corpus.documents import find_documents
-from indexes.passages import Passage
+from indexes.corpus.passages import Passage
 from indexes.sentences import sentences_of
 from indexes.store import PassageStore, write_store
 from reasoned_plumbing.errors import UserError

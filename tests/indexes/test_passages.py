@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexes.corpus.blocks import Block, LeftOut
-from indexes.passages import MOST_WORDS, passages_of
+from indexes.corpus.passages import MOST_WORDS, passages_of
 from indexes.sentences import sentences_of
 
 

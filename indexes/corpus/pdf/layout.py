@@ -6,10 +6,10 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from indexes.corpus.passages import size_of
 from indexes.corpus.pdf.grids import with_grids
 from indexes.corpus.pdf.page import Page, Row, Run, Table, rows_of
 from indexes.corpus.plain import LIST_MARK
-from indexes.passages import size_of
 from indexes.sentences import ends_sentence
 
 Gap = tuple[float, float]

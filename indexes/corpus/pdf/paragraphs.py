@@ -8,12 +8,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from indexes.corpus.blocks import INDENT, Block, Outline
+from indexes.corpus.passages import size_of
 from indexes.corpus.pdf.hyphens import Joiner
 from indexes.corpus.pdf.layout import Line
 from indexes.corpus.pdf.page import Run, Table
 from indexes.corpus.plain import DANGLING, LIST_MARK, with_bullet
 from indexes.corpus.tables import table_block
-from indexes.passages import size_of
 from indexes.sentences import ends_sentence, sentences_of
 
 # As multiples of the size of the body's type.
