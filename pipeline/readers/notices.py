@@ -1,10 +1,15 @@
 """What a reader's user must know, but need not hear for each question."""
 
-from functools import cache
+from threading import Lock
 
 from reasoned_plumbing.messages import log
 
+said: set[str] = set()
+_saying = Lock()
 
-@cache
+
 def say_once(notice: str) -> None:
-    log.warning(notice)
+    with _saying:
+        if notice not in said:
+            said.add(notice)
+            log.warning(notice)

@@ -16,7 +16,7 @@ from pipeline.models.int8.conversion import runs_int8
 from pipeline.readers import trials, wording
 from pipeline.readers.framing import Framing
 from pipeline.readers.likelihood import TEMPERATURE_PER_TOKEN
-from pipeline.readers.notices import say_once
+from pipeline.readers.notices import said
 from pipeline.readers.opening import open_reader
 from pipeline.readers.scripts import is_foreign
 from reasoned_plumbing.errors import UserError
@@ -133,7 +133,7 @@ def test_int8_is_refused_where_it_cannot_be_had():
 
 
 def test_a_language_that_cannot_be_read_is_mentioned_once(small_reader, caplog):
-    say_once.cache_clear()
+    said.clear()
     reader = open_reader(small_reader)
     reader.score([TASK, TASK._replace(stem="What does 水 mean, and is α + β = γ?")])
     assert not caplog.messages

@@ -11,7 +11,7 @@ import pytest
 from benchmarks.mock_endpoint import Response, completion, serving, token
 from pipeline.core.reader import Claim, ReadingTask
 from pipeline.readers import endpoint, journal
-from pipeline.readers.notices import say_once
+from pipeline.readers.notices import said
 from pipeline.readers.opening import open_reader
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.folders import HOME_VARIABLE
@@ -34,7 +34,7 @@ def refusal(status, message):
 def mock(tmp_path, monkeypatch):
     monkeypatch.setenv(HOME_VARIABLE, str(tmp_path))
     monkeypatch.delenv(endpoint.KEY_VARIABLE, raising=False)
-    say_once.cache_clear()
+    said.clear()
     with serving(lambda _: B) as server:
         yield server
 
