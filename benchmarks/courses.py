@@ -8,6 +8,7 @@ from pipeline import Question, build_knowledge, read_questions
 from pipeline.knowledge.starter import FACTS
 
 COURSES = ("anatomy", "biology", "sociology", "us-history", "financial-accounting")
+MANUALS = ("rust-book", "hf-course")
 DATA = Path("../shared/data")
 BUILD = Path("build")
 MEANING = Path(__file__).with_name("meaning")
@@ -22,7 +23,7 @@ class Suite:
     @property
     def course(self) -> str:
         """What must be left out of a fit that is measured on this suite."""
-        return next((name for name in COURSES if self.name.startswith(name)), self.name)
+        return next((name for name in (*COURSES, *MANUALS) if self.name.startswith(name)), self.name)
 
     def every(self, stride: int, start: int = 0) -> "Suite":
         return Suite(f"{self.name}-{start}-of-{stride}", self.knowledge, self.questions[start::stride])
@@ -47,6 +48,10 @@ def chapters(name: str) -> list[Path]:
 def course(name: str, file: str = "questions.jsonl") -> Suite:
     label = name if file == "questions.jsonl" else f"{name}-{Path(file).stem}"
     return Suite(label, built(name, chapters(name)), list(read_questions(DATA / "courses" / name / file)))
+
+
+def several_right() -> list[Suite]:
+    return [course(name, "multi.jsonl") for name in MANUALS]
 
 
 def half_course(name: str) -> Suite:

@@ -74,10 +74,6 @@ def _goes_on(number: int, round_: Round, opinions: dict[str, Opinion | None]) ->
     return not is_sure
 
 
-def fusion_without(course: str) -> Path:
-    return saved.FOLDER / f"fusion-without-{course}.json"
-
-
 def _fit(examples: Sequence[tuple[str, list[Example]]], reader: str, left_out: str | None = None) -> Fusion:
     return fit_fusion([one for course, own in examples if course != left_out for one in own], reader, ["reader"])
 
@@ -87,7 +83,7 @@ def main() -> None:
     suites, large, light = mix(), *map(saved.RememberingReader, (DEFAULT_READER, LIGHT_READER))
     examples = [(suite.course, examples_of(suite, large)) for suite in suites]
     for course in courses.COURSES:
-        write_fusions(fusion_without(course), [_fit(examples, large.name, course)])
+        write_fusions(saved.fitted("fusion.json", course), [_fit(examples, large.name, course)])
     light_examples = [(suite.course, examples_of(suite, light, LIGHT_STRIDE)) for suite in suites]
     write_fusions(DEFAULTS, [_fit(examples, large.name), _fit(light_examples, light.name)])
 

@@ -92,7 +92,7 @@ def main() -> None:
     examples = {suite.name: examples_of(suite) for suite in suites()}
     for course in (*courses.COURSES, None):
         weights = fit([example for name, own in examples.items() if name != course for example in own])
-        save_file(weights, saved.ranker_without(course) if course else WEIGHTS)
+        save_file(weights, saved.fitted(WEIGHTS.name, course) if course else WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -12,11 +12,12 @@ from typing import Any
 from more_itertools import chunked
 
 from benchmarks import courses
-from pipeline import Batch
-from pipeline.core.reader import Claim, Judgement, ReadingTask
+from pipeline import Batch, Pipeline, Record
+from pipeline.core.reader import Claim, Judgement, Reader, ReadingTask
 from pipeline.core.resources import Resources
 from pipeline.engine.pipeline import CHUNK
-from pipeline.evidence import ranker
+from pipeline.evidence import ranker, verdicts
+from pipeline.fusion.stored import read_fusions
 from pipeline.evidence.candidates import candidates
 from pipeline.readers.opening import open_reader
 
@@ -35,19 +36,34 @@ def searched(suite: courses.Suite, resources: Resources) -> Batch:
     return Batch(resources, suite.questions, pickle.loads(path.read_bytes()))
 
 
-def ranker_without(course: str) -> Path:
-    return FOLDER / f"ranker-without-{course}.safetensors"
+def fitted(name: str, without: str) -> Path:
+    """Where the weights lie that were fitted with this course left out."""
+    return FOLDER / f"{Path(name).stem}-without-{without}{Path(name).suffix}"
 
 
 @contextmanager
 def leaving_out(course: str) -> Iterator[None]:
-    """Within the block, sentences are ranked by a network that has not seen this course."""
-    shipped = ranker.WEIGHTS
-    ranker.WEIGHTS = ranker_without(course) if course in courses.COURSES else shipped
+    """Within the block, the ranker and the verdicts use weights that have not seen this course."""
+    shipped = ranker.WEIGHTS, verdicts.MODELS
+    held_out = [fitted(path.name, course) for path in shipped]
+    ranker.WEIGHTS, verdicts.MODELS = (own if own.exists() else path for own, path in zip(held_out, shipped, strict=True))
     try:
         yield
     finally:
-        ranker.WEIGHTS = shipped
+        ranker.WEIGHTS, verdicts.MODELS = shipped
+
+
+def answered(
+    suite: courses.Suite, reader: Reader, effort: str = "default", without: Sequence[str] = ()
+) -> tuple[list[Record], Batch]:
+    """By the real pipeline, less the solvers named, with the suite's course left out of every fit."""
+    pipeline = Pipeline.load(suite.knowledge, reader=reader, effort=effort)
+    pipeline.columns = {name: column for name, column in pipeline.columns.items() if name not in without}
+    if suite.course in courses.COURSES:
+        [pipeline.fusion] = read_fusions(fitted("fusion.json", suite.course))
+    with leaving_out(suite.course):
+        batch = searched(suite, pipeline.resources)
+        return pipeline.answer_batch(batch, suite.questions), batch
 
 
 class RememberingReader:

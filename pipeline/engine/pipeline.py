@@ -156,7 +156,7 @@ class Pipeline:
         opinions = self.solve(batch)
         records = [make_record(*pair, self.fusion, self.reader) for pair in zip(questions, opinions, strict=True)]
         if self._reads:
-            add_verdicts(batch, records, self.reader, judge_all=self.effort == "best")
+            add_verdicts(batch, records, judge_all=self.effort == "best")
         self._explain(batch, records)
         return [as_answer(withhold(record, *self._demands) | {"settings": self.settings}) for record in records]
 

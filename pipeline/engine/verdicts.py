@@ -20,12 +20,12 @@ NEAR_STRENGTH = 2.0
 LEAST_CONFLICT = 0.7
 
 
-def add_verdicts(batch: Batch, records: Sequence[Record], reader: str, judge_all: bool) -> None:
+def add_verdicts(batch: Batch, records: Sequence[Record], judge_all: bool) -> None:
     if not isinstance(batch.resources.reader, Judge):
         return
     positions = [n for n, record in enumerate(records) if record["solvers"].get("reader") and not record["decided_by"]]
     batch, records = batch.subset(positions), [records[position] for position in positions]
-    found, models = batch.evidence(candidates), verdicts.models_for(reader)
+    found, models = batch.evidence(candidates), verdicts.models()
     wanted = [_wanted(*each, judge_all) for each in zip(batch.questions, records, found, strict=True)]
     judge_options(batch, wanted)
     judged = judged_so_far(batch)

@@ -18,7 +18,6 @@ from pipeline.core.reader import Judgement
 from pipeline.core.record import Verdict
 from pipeline.evidence.candidates import Candidates
 from pipeline.evidence.excerpts import Excerpt
-from pipeline.models.names import DEFAULT_READER
 
 MODELS = Path(__file__).with_name("verdicts.json")
 # The least probability at which an option is vouched for.
@@ -120,12 +119,11 @@ def verdict_of(stance: Stance, support: float) -> Verdict:
     return "contradicted" if is_denied else "not stated"
 
 
-def models_for(reader: str) -> Mapping[str, Model]:
-    """`support`, `coverage` and `choice`. A reader that has none of its own gets those of the default reader."""
-    by_reader = _read(MODELS)
-    return by_reader[DEFAULT_READER] | by_reader.get(reader, {})
+def models() -> Mapping[str, Model]:
+    """`support`, `coverage` and `choice`. They were fitted with the default reader, and serve every reader."""
+    return _read(MODELS)
 
 
 @cache
-def _read(path: Path) -> dict[str, dict[str, Model]]:
+def _read(path: Path) -> dict[str, Model]:
     return json.loads(path.read_bytes())

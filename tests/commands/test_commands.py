@@ -26,7 +26,7 @@ def test_build_answer_train_and_evaluate(run, tmp_path, write_jsonl, creature_co
     knowledge, answers = tmp_path / "knowledge", tmp_path / "answers.jsonl"
     questions = write_jsonl(tmp_path / "questions.jsonl", creature_questions)
     built = run("pipeline.build", "--out", knowledge, "--corpus", creature_corpus, "--no-dense")
-    assert "12 sentences" in built.stderr
+    assert "6 passages" in built.stderr
     assert (
         "cross-validated"
         in run("pipeline.train", questions, "--knowledge", knowledge, "--solvers", "retrieval,match").stdout
@@ -43,7 +43,7 @@ def test_build_answer_train_and_evaluate(run, tmp_path, write_jsonl, creature_co
 def test_a_typed_question_is_explained(run, creature_knowledge):
     asked = "--ask", "What does the zorbit eat?", "moss", "copper", "--explain"
     shown = run("pipeline.answer", *asked, "--knowledge", creature_knowledge, "--reader", LIGHT_READER).stdout
-    for part in "(B) copper", "The zorbit eats only copper. [creatures.md, The zorbit]", "Paths:", "Proof, predicted":
+    for part in "(B) copper", "creatures.md › The zorbit (supports B)", "»The zorbit eats only copper.«", "Proof":
         assert part in shown
 
 
@@ -53,7 +53,7 @@ def test_a_typed_question_is_explained(run, creature_knowledge):
 )
 def test_answers_are_withheld_on_request(run, write_jsonl, tmp_path, creature_knowledge, option, withheld):
     rows = [{"question": stem, "choices": ["moss", "copper"]} for stem in ("What does the zorbit eat?", "Which melts?")]
-    options = "--knowledge", creature_knowledge, "--solvers", "retrieval,match", option
+    options = "--knowledge", creature_knowledge, "--reader", LIGHT_READER, option
     result = run("pipeline.answer", write_jsonl(tmp_path / "questions.jsonl", rows), *options)
     records = list(map(json.loads, result.stdout.splitlines()))
     assert [record["withheld"] for record in records] == withheld

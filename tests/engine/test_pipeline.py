@@ -7,6 +7,7 @@ import pytest
 from pipeline import Opinion, Pipeline, Question, UserError, fuse_again, register_solver, train_knowledge
 from pipeline.analysis.metrics import is_right
 from pipeline.evidence.search import lexical_hits
+from pipeline.fusion.model import Fusion, Term
 from pipeline.models.names import LIGHT_READER
 from pipeline.solvers.registry import COLUMNS
 from reasoned_plumbing.manifest import Knowledge
@@ -81,6 +82,7 @@ def test_a_questions_own_passage_beats_the_corpus(pipeline):
 def test_each_answer_gets_a_connected_proof_from_its_evidence(records, creature_corpus):
     proofs = [(record, record["evidence"]["proof"]) for record in records if record["evidence"]["proof"]]
     assert len(proofs) > 0.8 * len(records)
+    assert all(record["supported"] and proof["checked"] for record, proof in proofs)
     for record, proof in proofs:
         assert (proof["option"], proof["verified"], proof["status"]) == (record["answer"], False, "predicted")
         *leaves, last = proof["nodes"]
@@ -105,6 +107,26 @@ def test_when_all_abstain_there_is_no_answer(creature_knowledge):
     assert (record["answer"], record["confidence"], record["solvers"]) == (None, 0, {"retrieval": None})
 
 
+def test_an_exact_tie_is_no_answer(creature_knowledge):
+    [record] = Pipeline.load(creature_knowledge, solvers=Scripted(lambda _: Opinion([1, 1, 0]))).answer(
+        {"question": "Which?", "choices": ["ice", "oak", "tin"]}
+    )
+    assert (record["answer"], record["answers"], record["withheld"]) == (None, [], "tied")
+
+
+def test_a_solver_may_be_registered_again_and_may_explain(creature_knowledge):
+    class Explaining(Scripted):
+        def explain(self, batch, answers):
+            return [{"because": question.options[n]} for question, n in zip(batch.questions, answers, strict=True)]
+
+    register_solver("mine", Scripted(lambda _: Opinion([1, 0])))
+    register_solver("mine", Explaining(lambda _: Opinion([0, 1])))
+    [record] = Pipeline.load(creature_knowledge, solvers="mine").answer(Question("Which?", {"x": "ice", "y": "oak"}))
+    assert (record["answer"], record["evidence"]["proof"]) == ("y", {"because": "oak"})
+    with pytest.raises(UserError, match="is taken"):
+        register_solver("reader", Scripted(None))
+
+
 def test_an_unfitted_reader_is_said_to_be_uncalibrated(creature_knowledge, creature_questions, small_reader):
     assert not Pipeline.load(creature_knowledge, reader=small_reader).answer(creature_questions[:1])[0]["calibrated"]
 
@@ -115,7 +137,7 @@ def test_later_rounds_get_only_the_doubtful_questions_and_never_the_key(creature
     register_solver("early", Scripted(lambda question: opinions[question.stem]))
     register_solver("late", late := Scripted(lambda _: Opinion(range(26))), doubtful_only=True)
     pipeline = Pipeline.load(creature_knowledge, solvers=["early", "late"])
-    pipeline.fusion = replace(pipeline.fusion, weights={"early": {"base": [10, 0]}})
+    pipeline.fusion = Fusion("any", {Term("early", "always"): 10})
     questions = [
         Question(stem, [f"option {n}" for n in range(26)], key="A", metadata={"why": "A"}) for stem in opinions
     ]
@@ -130,7 +152,7 @@ def test_evidence_is_gathered_once_for_all_solvers(creature_knowledge, creature_
 
     def hit_counts(batch):
         gathered.extend(batch.questions)
-        return [[len(hits) for hits in option_hits] for option_hits in batch.evidence(lexical_hits)]
+        return [[len(hits) for hits in query_hits[:-1]] for query_hits in batch.evidence(lexical_hits)]
 
     class Counting:
         def solve(self, batch):
