@@ -1,5 +1,6 @@
 """The indexes and models that solvers share. Each is opened on first use, so a run pays only for what it needs."""
 
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -37,7 +38,10 @@ class Resources(ABC):
 
     @cached_property
     def lucene(self) -> LuceneIndex:
-        return LuceneIndex(self.knowledge.path("lucene"), self.knowledge.language)
+        index = LuceneIndex(self.knowledge.path("lucene"), self.knowledge.language)
+        # Java would keep the files of a replaced folder mapped for as long as a server runs.
+        weakref.finalize(self, index.close).atexit = False
+        return index
 
     @cached_property
     def dense(self) -> "DenseIndex":

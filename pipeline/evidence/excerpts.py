@@ -27,6 +27,8 @@ LEAST_WORTH = 0.01
 # In log-odds: how much better a glossary or a summary must be than the body, to be the passage that is judged.
 DIGEST_HANDICAP = 1.0
 SHORT_HEADING_WORDS = 3
+# A shorter passage counts as this long, or a corpus of single facts would bury the few that matter.
+LEAST_PASSAGE_WORDS = 25
 # Words that begin with this many like letters count as forms of one word.
 STEM_LETTERS = 5
 
@@ -87,6 +89,19 @@ def best_excerpts(found: Candidates, values: np.ndarray, room: int) -> list[Exce
         by_passage.setdefault(passage, []).append(sentence)
     shares = dict(zip(found.places, found.measured.stem_share.tolist(), strict=True))
     return [_excerpt(found.passages[p], kept)._replace(stem_share=shares[p, kept[0]]) for p, kept in by_passage.items()]
+
+
+def whole_passages(found: Candidates, values: np.ndarray, room: int) -> list[Excerpt]:
+    """The best first, untrimmed, until the room is used up."""
+    by_passage = np.split(values, np.cumsum([len(passage.sentences) for passage in found.passages])[:-1])
+    excerpts: list[Excerpt] = []
+    for position in np.argsort([-own.sum() for own in by_passage], kind="stable"):
+        if room <= 0 or not by_passage[position].any():
+            break
+        passage = found.passages[position]
+        excerpts.append(_excerpt(passage, np.argsort(-by_passage[position], kind="stable").tolist()))
+        room -= max(sum(passage.lengths), LEAST_PASSAGE_WORDS)
+    return excerpts
 
 
 def option_excerpt(found: Candidates, option: int, room: int) -> Excerpt:

@@ -14,6 +14,8 @@ from pipeline.readers.symbols import Speller, spelt_in_full
 # FLAN-T5 was tuned on inputs of this length, and attention's cost grows with its square.
 WINDOW = 2048
 LARGE_WIDTH = 1024
+# After more evidence than this, the question needs its labels to stand out.
+MOST_TERSE_WORDS = 160
 # Past this share of characters in a script without tokens, the model cannot read the question.
 MOST_FOREIGN = 0.3
 
@@ -56,16 +58,19 @@ class FlanReader:
         # A question that mentions "</s>" must not end the prompt.
         tokenizer.encode_special_tokens = True
         self._start, self._end = config["decoder_start_token_id"], config["eos_token_id"]
-        self._layout = TERSE if config["d_model"] >= LARGE_WIDTH else LABELLED
+        self._is_large = config["d_model"] >= LARGE_WIDTH
         unknown = tokenizer.token_to_id("<unk>")
         self._spell = Speller(lambda char: unknown not in self._encode(char))
 
     def score(self, tasks: Sequence[ReadingTask]) -> list[list[float] | None]:
-        prompts = [self._prompt(task.passages, self._asking(task), [task.stem, *task.options]) for task in tasks]
-        rows = self._logits(prompts, self._layout.opening, self._layout.tokens)
+        rows: dict[int, np.ndarray | None] = {}
+        for layout in TERSE, LABELLED:
+            own = {number: task for number, task in enumerate(tasks) if self._layout_for(task) is layout}
+            prompts = [self._prompt(t.passages, self._asking(t, layout), [t.stem, *t.options]) for t in own.values()]
+            rows |= zip(own, self._logits(prompts, layout.opening, layout.tokens), strict=True)
         return [
-            None if row is None else _log_softmax(row[: len(task.options)]).tolist()
-            for task, row in zip(tasks, rows, strict=True)
+            None if (row := rows[number]) is None else _log_softmax(row[: len(task.options)]).tolist()
+            for number, task in enumerate(tasks)
         ]
 
     def judge(self, claims: Sequence[Claim]) -> list[Judgement | None]:
@@ -76,12 +81,16 @@ class FlanReader:
         rows = self._logits(prompts, [], ENTAILMENT_TOKENS)
         return [None if row is None else Judgement(*np.exp(_log_softmax(row))[:2].tolist()) for row in rows]
 
-    def _asking(self, task: ReadingTask) -> str:
+    def _layout_for(self, task: ReadingTask) -> Layout:
+        is_short = sum(len(passage.split()) for passage in task.passages) <= MOST_TERSE_WORDS
+        return TERSE if self._is_large and is_short else LABELLED
+
+    def _asking(self, task: ReadingTask, layout: Layout) -> str:
         options = list(map(self._spell, task.options))
         if len({tuple(self._encode(option)) for option in options}) < len(set(task.options)):
             options = list(map(spelt_in_full, task.options))
-        lines = map(self._layout.option.format, self._layout.marks, options)
-        return self._layout.question.format(self._spell(task.stem), "\n".join(lines))
+        lines = map(layout.option.format, layout.marks, options)
+        return layout.question.format(self._spell(task.stem), "\n".join(lines))
 
     def _prompt(self, passages: Sequence[str], asking: str, asked: Sequence[str]) -> list[int] | None:
         """The best passage stands next to the question. Evidence gives way to the window, and the question never."""

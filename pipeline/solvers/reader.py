@@ -1,6 +1,6 @@
 """A language model reads the question with selected evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,7 +13,7 @@ from pipeline.core.question import Question
 from pipeline.core.reader import Reader, ReadingTask
 from pipeline.evidence import own_passage
 from pipeline.evidence.candidates import Candidates, candidates
-from pipeline.evidence.excerpts import Excerpt, best_excerpts, with_fewer_headings, worth
+from pipeline.evidence.excerpts import Excerpt, best_excerpts, whole_passages, with_fewer_headings, worth
 from pipeline.evidence.terms import words
 from pipeline.solvers.paths import path_excerpts
 
@@ -33,6 +33,7 @@ class Reading:
     """Of evidence from the knowledge. With none, it is a reading from memory."""
     evenness: float
     order: Order
+    select: Callable[[Candidates, np.ndarray, int], list[Excerpt]] = best_excerpts
     affirmative: bool = False
     """Whether a NOT question is asked the other way round, so that the least likely option wins."""
     expert: bool = False
@@ -72,18 +73,16 @@ class Reading:
         # Where the question's own passage has the best sentence, the corpus could only distract from it.
         if not self.words or is_own[values.argmax()]:
             return own
-        return [
-            *own,
-            *with_fewer_headings(best_excerpts(found, values * ~is_own, int(self.words * growth)), question.stem),
-        ]
+        selected = self.select(found, values * ~is_own, int(self.words * growth))
+        return [*own, *with_fewer_headings(selected, question.stem)]
 
 
 READINGS = {
     "topical": Reading(125, 0.3, "rotated"),
     "memory": Reading(0, 0.3, "falling"),
-    "strongest": Reading(220, 0.8, "rising", affirmative=True),
+    "strongest": Reading(185, 0.3, "rising", whole_passages, affirmative=True),
 }
-EXPERT_READING = Reading(230, 0.5, "rotated", expert=True)
+EXPERT_READING = Reading(185, 0.5, "rotated", whole_passages, expert=True)
 
 
 def option_order(question: Question, order: Order) -> list[int]:
