@@ -76,7 +76,9 @@ def main() -> None:
     print_table("Pooled", {name: {"Figure": figure} for name, figure in trust(pooled).items()})
     if arguments.halves:
         halves = {name: answers(courses.half_course(name).every(5), reader, "best") for name in courses.COURSES}
-        gone = [r for name, run in halves.items() for r in run if not courses.is_assigned(name, r["metadata"]["chapter"])]
+        gone = [
+            r for name, run in halves.items() for r in run if not courses.is_assigned(name, r["metadata"]["chapter"])
+        ]
         print(f"With the question's chapter removed, still supported: {share(r['supported'] for r in gone)}.")
         print(f"Right, of those: {share(is_right(r) for r in gone if r['supported'])}.")
     if arguments.several:

@@ -1,4 +1,4 @@
-"""Questions per second beside plain retrieval-augmented reading, as a ratio of whole-process times in one run."""
+"""Questions per second beside a baseline, as a ratio of whole-process times in one run."""
 
 import json
 from argparse import ArgumentParser
@@ -11,7 +11,7 @@ from pipeline.core.rounds import EFFORTS
 from pipeline.questions import Question, read_questions
 from reasoned_plumbing.files import write_whole
 
-BASELINE_INDEX = Path("build/baseline-index")
+INDEXES = Path("build/baseline")
 
 
 def in_ai2_layout(question: Question) -> str:
@@ -24,21 +24,30 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("questions", type=Path, nargs="+")
     parser.add_argument("--every", type=int, default=1, help="take every Nth question")
-    parser.add_argument("--dtypes", nargs="+", default=["bfloat16", "float32"], help="the baseline's precisions")
+    parser.add_argument("--dtypes", nargs="+", default=["bfloat16", "float32"], help="plain_rag.py's precisions")
     parser.add_argument("--efforts", nargs="+", default=["default", "fast"], choices=list(EFFORTS))
+    parser.add_argument(
+        "--text", type=Path, help="a course's folder, for chunk_rag.py (default: plain_rag.py on the corpus)"
+    )
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--knowledge", type=Path, default=Path("build/knowledge"))
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a folder for our answers, a file for each effort")
     arguments = parser.parse_args()
-    baseline = arguments.shared / "baselines" / "plain_rag.py"
-    if not (BASELINE_INDEX / "sentences.json").exists():
-        run_python([baseline, "index", BASELINE_INDEX, *sorted(arguments.shared.glob("data/corpus/en/*"))])
+    if arguments.text:
+        baseline, index = arguments.shared / "baselines" / "chunk_rag.py", INDEXES / arguments.text.parent.name
+        sources, settings = [arguments.text], {"bfloat16": list[str]()}
+    else:
+        baseline, index = arguments.shared / "baselines" / "plain_rag.py", INDEXES / "corpus"
+        sources = sorted(arguments.shared.glob("data/corpus/en/*"))
+        settings = {dtype: ["--dtype", dtype] for dtype in arguments.dtypes}
+    if not any(index.glob("*.json")):
+        run_python([baseline, "index", index, *sources])
     questions = [question for path in arguments.questions for question in read_questions(path)][:: arguments.every]
     runs: dict[str, tuple[Run, float]] = {}
     with TemporaryDirectory() as folder:
         write_whole(sample := Path(folder) / "sample.jsonl", map(in_ai2_layout, questions))
-        for dtype in arguments.dtypes:
-            run = run_python([baseline, "answer", sample, "--index", BASELINE_INDEX, "--dtype", dtype])
+        for dtype, options in settings.items():
+            run = run_python([baseline, "answer", sample, "--index", index, *options])
             runs[f"baseline, {dtype}"] = run, json.loads(run.output.splitlines()[-1])["accuracy"]
         fastest = min(run.seconds for run, _ in runs.values())
         for effort in arguments.efforts:

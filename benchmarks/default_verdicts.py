@@ -55,7 +55,9 @@ def rows_of(suite: courses.Suite, reader: saved.RememberingReader) -> Iterator[R
                     yield Row("choice", suite.course, verdicts.choice_features(stance, lead), is_key, 1.0)
             elif stance and stance.pro > 0.5:
                 sure = UNCERTAIN_WEIGHT if is_key and not covered and "-half" in suite.name else 1.0
-                yield Row("support", suite.course, verdicts.support_features(stance, lead), is_key and covered, weight * sure)
+                yield Row(
+                    "support", suite.course, verdicts.support_features(stance, lead), is_key and covered, weight * sure
+                )
         if found and knows_coverage:
             features = verdicts.coverage_features(found, verdicts.stance_on(form, leader, judged))
             yield Row("coverage", suite.course, features, covered, 1.0)

@@ -25,7 +25,7 @@ def main() -> None:
         with TemporaryDirectory() as folder:
             knowledge = build_knowledge(folder, [SUBJECTS / f"{subject}.md"])
             records = Pipeline.load(knowledge, reader=reader).answer(SUBJECTS / f"{subject}.tsv")
-            uncovered = Pipeline.load(knowledge, solvers=["match"]).answer(SUBJECTS / f"{other}.tsv")
+            uncovered = Pipeline.load(knowledge, reader=reader).answer(SUBJECTS / f"{other}.tsv")
         own, foreign = (f"{sum(bool(r['supported']) for r in run)} of {len(run)}" for run in (records, uncovered))
         print(f"{subject}: {percent(evaluate_answers(records))}; supported: {own}, and of the other's, {foreign}")
 

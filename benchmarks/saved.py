@@ -17,8 +17,8 @@ from pipeline.core.reader import Claim, Judgement, Reader, ReadingTask
 from pipeline.core.resources import Resources
 from pipeline.engine.pipeline import CHUNK
 from pipeline.evidence import ranker, verdicts
-from pipeline.fusion.stored import read_fusions
 from pipeline.evidence.candidates import candidates
+from pipeline.fusion.stored import read_fusions
 from pipeline.readers.opening import open_reader
 
 FOLDER = courses.BUILD / "saved"
@@ -46,7 +46,9 @@ def leaving_out(course: str) -> Iterator[None]:
     """Within the block, the ranker and the verdicts use weights that have not seen this course."""
     shipped = ranker.WEIGHTS, verdicts.MODELS
     held_out = [fitted(path.name, course) for path in shipped]
-    ranker.WEIGHTS, verdicts.MODELS = (own if own.exists() else path for own, path in zip(held_out, shipped, strict=True))
+    ranker.WEIGHTS, verdicts.MODELS = (
+        own if own.exists() else path for own, path in zip(held_out, shipped, strict=True)
+    )
     try:
         yield
     finally:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reasoned_plumbing.errors import UserError
-from reasoned_plumbing.messages import log
+from reasoned_plumbing.messages import say_once
 
 if TYPE_CHECKING:
     import torch
@@ -44,7 +44,7 @@ def gpu_for(name: str) -> "torch.device | None":
     if name == "cuda" and (fault := _gpu_fault()):
         raise UserError(f"torch cannot run on this GPU ({fault}); use --device cpu, or install a torch that can.")
     if torch.cuda.is_available() and (fault := _gpu_fault()):
-        _say_once(f"torch cannot run on this GPU ({fault}), so the CPU is used.")
+        say_once(f"torch cannot run on this GPU ({fault}), so the CPU is used.")
         return None
     return torch.device("cuda") if torch.cuda.is_available() else None
 
@@ -58,7 +58,7 @@ def device_for_model(name: str, weights: Callable[[], Iterable[Path]]) -> str:
     bytes_each = 2 if torch.cuda.is_bf16_supported(including_emulation=False) else 4
     if sum(map(_parameters, weights())) * bytes_each <= SHARE_FOR_WEIGHTS * gpu_bytes(gpu):
         return name
-    _say_once("The GPU has no room for the model, so it runs on the CPU.")
+    say_once("The GPU has no room for the model, so it runs on the CPU.")
     return "cpu"
 
 
@@ -81,11 +81,6 @@ def _gpu_fault() -> str:
     except RuntimeError as error:
         return str(error).partition("\n")[0] or type(error).__name__
     return ""
-
-
-@cache
-def _say_once(message: str) -> None:
-    log.warning(message)
 
 
 def gpu_bytes(gpu: "torch.device") -> int:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from threading import Lock
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
 log = logging.getLogger("reasoned_answers")
 
 QUIET_SECONDS = 2
+
+said: set[str] = set()
+_saying = Lock()
 
 
 def progress(label: str, unit: str, items: Iterable[object] | None = None, total: int | None = None) -> "tqdm":
@@ -41,3 +45,11 @@ def print_beside(bar: "tqdm", text: str) -> None:
 def some_of(names: Sequence[str], shown: int = 8) -> str:
     rest = f" and {len(names) - shown} more" if len(names) > shown else ""
     return ", ".join(names[:shown]) + rest
+
+
+def say_once(notice: str) -> None:
+    """For what a user must know, but need not hear for each question."""
+    with _saying:
+        if notice not in said:
+            said.add(notice)
+            log.warning(notice)

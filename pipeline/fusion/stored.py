@@ -11,7 +11,7 @@ from pipeline.fusion.model import FORM, Fusion, Term
 from pipeline.models.names import DEFAULT_READER
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.manifest import Knowledge
-from reasoned_plumbing.messages import log
+from reasoned_plumbing.messages import say_once
 
 DEFAULTS = Path(__file__).with_name("defaults.json")
 PART, FILE = "fusion", "fusions.json"
@@ -72,7 +72,9 @@ def read_fusions(path: Path) -> list[Fusion]:
     except (ValueError, TypeError, KeyError) as error:
         raise UserError(f"{path} is damaged; delete its folder, then run pipeline.build and train again.") from error
     if None in fusions:
-        _say_refit_is_needed(path.parent.parent)
+        say_once(
+            f"The fusion in {path.parent.parent} was fitted for earlier solvers and is not used; run pipeline.train."
+        )
     return [fusion for fusion in fusions if fusion]
 
 
@@ -95,11 +97,6 @@ def _from_version_1(fields: dict[str, Any]) -> Fusion | None:
                 yield from ((term, plain), (term._replace(standardised=True), standardised))
 
     return Fusion(fields["reader"], dict(terms()), list(fields["weights"]))
-
-
-@cache
-def _say_refit_is_needed(folder: Path) -> None:
-    log.warning("The fusion in %s was fitted for earlier solvers, so the default is used; run pipeline.train.", folder)
 
 
 def as_json(fusion: Fusion) -> dict[str, Any]:

@@ -107,9 +107,12 @@ class FlanReader:
         self, prompts: Sequence[list[int] | None], opening: Sequence[str], candidates: Sequence[str]
     ) -> list[np.ndarray | None]:
         readable = [prompt for prompt in prompts if prompt]
-        opening_ids, candidate_ids = (list(map(self._tokenizer.token_to_id, each)) for each in (opening, candidates))
+        opening_ids, candidate_ids = (self._ids(tokens) for tokens in (opening, candidates))
         rows = iter(self._network.next_logits(readable, [self._start, *opening_ids], candidate_ids) if readable else [])
         return [next(rows) if prompt else None for prompt in prompts]
+
+    def _ids(self, tokens: Sequence[str]) -> list[int]:
+        return [number for token in tokens if (number := self._tokenizer.token_to_id(token)) is not None]
 
     def _encode(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from pipeline.core.reader import ReadingTask
 from pipeline.models.names import MULTILINGUAL_READER
-from pipeline.readers.notices import say_once
+from reasoned_plumbing.messages import say_once
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

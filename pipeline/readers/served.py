@@ -11,9 +11,9 @@ from pipeline.core.reader import Claim, Judgement, ReadingTask
 from pipeline.readers import replies, wording
 from pipeline.readers.endpoint import Endpoint, TooLongError, positive_setting
 from pipeline.readers.journal import Journal
-from pipeline.readers.notices import say_once
 from pipeline.readers.transcript import Transcript
 from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.messages import say_once
 
 Item = TypeVar("Item", ReadingTask, Claim)
 

@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 
 import networkx as nx
 import pytest

@@ -19,7 +19,10 @@ class Literal:
 
     def score(self, tasks):
         return [
-            [math.log(0.02 + self._judge(task.stem, option, " ".join(task.passages)).supported) for option in task.options]
+            [
+                math.log(0.02 + self._judge(task.stem, option, " ".join(task.passages)).supported)
+                for option in task.options
+            ]
             for task in tasks
         ]
 
@@ -58,11 +61,19 @@ def test_each_option_gets_its_verdict_and_the_deciding_passage_comes_first(folde
     assert record["verdicts"] == {"A": "contradicted", "B": "supported", "C": "not stated"}
     assert (record["answers"], record["supported"], record["calibrated"]) == (["B"], True, False)
     first, *others = record["evidence"]["passages"]
-    assert (first["option"], first["file"], first["headings"], first["page"]) == ("B", "old.md", ["Animals", "Diet"], None)
+    assert (first["option"], first["file"], first["headings"], first["page"]) == (
+        "B",
+        "old.md",
+        ["Animals", "Diet"],
+        None,
+    )
     assert first["sentence"] == "Mira eats hay and eats oats."
     assert first["text"] not in [other["text"] for other in others]
     proof = record["evidence"]["proof"]
-    assert (proof["checked"], [proof["sentences"][str(leaf)] for leaf in proof["nodes"][:-1]]) == (True, [first["sentence"]])
+    assert (proof["checked"], [proof["sentences"][str(leaf)] for leaf in proof["nodes"][:-1]]) == (
+        True,
+        [first["sentence"]],
+    )
 
 
 def test_under_not_a_denial_supports(folder):
@@ -78,7 +89,11 @@ class Negating(Literal):
 
 def test_an_answer_that_the_text_does_not_bear_out_has_no_support_and_no_proof(folder):
     record = ask(folder, "What does Bruno eat?", ["hay", "fish"])
-    assert (record["supported"], set(record["verdicts"].values()), record["evidence"]["proof"]) == (False, {"not stated"}, None)
+    assert (record["supported"], set(record["verdicts"].values()), record["evidence"]["proof"]) == (
+        False,
+        {"not stated"},
+        None,
+    )
     assert record["confidence"] < 0.7
 
 
@@ -106,7 +121,9 @@ def test_with_nothing_to_judge_there_is_no_verdict(folder):
 
 
 def test_a_closed_book_run_is_shown_no_evidence():
-    [record] = Pipeline.load(closed_book=True, reader=LIGHT_READER).answer(Question("Which is a fruit?", ["apple", "iron"]))
+    [record] = Pipeline.load(closed_book=True, reader=LIGHT_READER).answer(
+        Question("Which is a fruit?", ["apple", "iron"])
+    )
     assert (record["answer"], record["supported"], record["evidence"]["passages"]) == ("A", False, [])
 
 
@@ -139,7 +156,9 @@ def test_threads_get_the_same_answers_and_leave_torch_its_cores(creature_knowled
     parts = [creature_questions[start : start + 3] for start in range(0, 12, 3)]
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(pipeline.answer, parts))
-    assert [[r["answer"] for r in part] for part in together] == [[r["answer"] for r in pipeline.answer(p)] for p in parts]
+    assert [[r["answer"] for r in part] for part in together] == [
+        [r["answer"] for r in pipeline.answer(p)] for p in parts
+    ]
     assert torch.get_num_threads() == threads
 
 

@@ -47,7 +47,9 @@ def test_a_fit_finds_the_true_posterior_for_any_subset():
 def test_a_fit_learns_to_trust_a_solver_as_far_as_it_has_grounds():
     generator, examples = np.random.default_rng(0), []
     for key, grounds in zip(generator.integers(4, size=600), generator.integers(2, size=600), strict=True):
-        examples.append(Example(votes({"logic": generator.normal(3 * grounds * np.eye(4)[key]).tolist()}, {"logic": grounds}), key))
+        examples.append(
+            Example(votes({"logic": generator.normal(3 * grounds * np.eye(4)[key]).tolist()}, {"logic": grounds}), key)
+        )
     fusion = fit_fusion(examples, "any")
     without, with_grounds = (fusion.confidence(votes({"logic": [3, 0, 0, 0]}, {"logic": g})) for g in (0, 1))
     assert without < 0.4 < 0.95 < with_grounds
@@ -61,7 +63,12 @@ def test_a_fit_learns_that_all_of_the_above_is_right_where_its_members_are_level
         for key in generator.integers(4, size=400)
     ]
     fusion = fit_fusion(examples, "any")
-    assert [fusion.probabilities(votes({"match": list(4 * row)}, options=options)).argmax() for row in truths] == [0, 1, 2, 3]
+    assert [fusion.probabilities(votes({"match": list(4 * row)}, options=options)).argmax() for row in truths] == [
+        0,
+        1,
+        2,
+        3,
+    ]
 
 
 @pytest.mark.parametrize("reader", [DEFAULT_READER, LIGHT_READER, "unknown"])
@@ -97,7 +104,9 @@ def test_the_order_of_options_does_not_matter(lexical, dense, order):
 
 
 def test_equal_scores_give_equal_probabilities():
-    np.testing.assert_allclose(default_fusion(DEFAULT_READER).probabilities(votes({"retrieval": [0.1] * 3})), [1 / 3] * 3)
+    np.testing.assert_allclose(
+        default_fusion(DEFAULT_READER).probabilities(votes({"retrieval": [0.1] * 3})), [1 / 3] * 3
+    )
 
 
 def test_a_fusion_of_version_1_is_kept_where_it_still_applies(tmp_path, caplog):

@@ -57,5 +57,7 @@ def test_two_options_never_reach_the_reader_as_the_same_tokens(seen, options):
 def test_evidence_gives_way_and_the_question_never_does(seen):
     tokens, prompt = seen("What do zorbits eat?", ["copper", "moss"], ["Zorbits eat copper.", "Filler. " * 3000])
     assert len(tokens) == WINDOW
-    assert prompt.endswith("Zorbits eat copper. Question: What do zorbits eat? Options: (A) copper (B) moss Answer:</s>")
+    assert prompt.endswith(
+        "Zorbits eat copper. Question: What do zorbits eat? Options: (A) copper (B) moss Answer:</s>"
+    )
     assert seen("zorbit " * 3000, ["copper", "moss"]) is None

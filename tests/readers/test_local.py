@@ -16,10 +16,10 @@ from pipeline.models.int8.conversion import runs_int8
 from pipeline.readers import trials, wording
 from pipeline.readers.framing import Framing
 from pipeline.readers.likelihood import TEMPERATURE_PER_TOKEN
-from pipeline.readers.notices import said
 from pipeline.readers.opening import open_reader
 from pipeline.readers.scripts import is_foreign
 from reasoned_plumbing.errors import UserError
+from reasoned_plumbing.messages import said
 
 CAUSAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TASK = ReadingTask("What do zorbits eat?", ["moss", "thin copper wire", "salt"], ["Zorbits eat thin copper wire."])

@@ -11,10 +11,10 @@ import pytest
 from benchmarks.mock_endpoint import Response, completion, serving, token
 from pipeline.core.reader import Claim, ReadingTask
 from pipeline.readers import endpoint, journal
-from pipeline.readers.notices import said
 from pipeline.readers.opening import open_reader
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.folders import HOME_VARIABLE
+from reasoned_plumbing.messages import said
 
 TASK = ReadingTask("What do zorbits eat?", ["moss", "copper", "salt"], ["Zorbits eat copper.", "Quillets eat moss."])
 TASKS = [TASK._replace(stem=f"What does zorbit {number} eat?") for number in range(12)]

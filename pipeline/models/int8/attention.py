@@ -30,10 +30,23 @@ _FAST = ("fast",)
 def padded_bias(biases: Sequence[np.ndarray]) -> np.ndarray:
     """By sequence, head, query and key. Sequences and heads are taken in turn, so one of either serves them all."""
     longest = max(bias.shape[-1] for bias in biases)
-    padded = np.zeros((len(biases), len(biases[0]), longest, -(-longest // LANES) * LANES), np.float32)
+    padded = np.zeros((len(biases), len(biases[0]), longest, room_for(longest)), np.float32)
     for target, bias in zip(padded, biases, strict=True):
         target[:, : bias.shape[1], : bias.shape[2]] = bias
     return padded
+
+
+def room_for(length: int) -> int:
+    return -(-length // LANES) * LANES
+
+
+def distance_bias(by_distance: np.ndarray, length: int) -> np.ndarray:
+    """The same shape, from each head's bias for keys from `length - 1` behind the query to `room_for(length) - 1` ahead.
+
+    Its rows are views of one another, so they stay in cache where a whole matrix would not.
+    """
+    windows = np.lib.stride_tricks.sliding_window_view(np.ascontiguousarray(by_distance), room_for(length), axis=1)
+    return windows[None, :, ::-1]
 
 
 @kernel
@@ -65,7 +78,7 @@ def self_attention(
                 for at in range(0, 4 * runs * LANES, 4 * LANES):
                     _tile(queries.ctypes.data, depth, keys.ctypes.data + at, room, depth, scores.ctypes.data + at)
                 for row in range(rows):
-                    added = own_bias.ctypes.data + 4 * (first + row) * room
+                    added = np.int64(own_bias.ctypes.data) + (first + row) * own_bias.strides[0]
                     shares[row] = 1 / _exponentiate(
                         scores.ctypes.data + 4 * row * room, added, padding.ctypes.data, runs
                     )

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from pipeline.models.batching import map_batches
-from pipeline.models.int8.attention import LANES, MASKED, padded_bias, self_attention
+from pipeline.models.int8.attention import LANES, MASKED, distance_bias, room_for, self_attention
 from pipeline.models.int8.conversion import converted
 from pipeline.models.int8.kernels import rms_norm
 from pipeline.models.int8.layers import Linear, Weights
@@ -87,14 +87,14 @@ class Int8T5:
     def _position_bias(self, stack: str, length: int) -> np.ndarray:
         """It depends on distances alone, so that of the longest sequence serves the others."""
         table = torch.from_numpy(self._weights[f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"])
-        ahead = torch.arange(length) - torch.arange(length)[:, None]
+        ahead = torch.arange(1 - length, room_for(length))
         if stack == "encoder":
             half = len(table) // 2
             values = table.T[:, _bucket(ahead.abs(), half, self._farthest) + half * (ahead > 0)]
         else:
             values = table.T[:, _bucket((-ahead).clamp(min=0), len(table), self._farthest)]
             values = values.masked_fill(ahead > 0, MASKED)
-        return padded_bias([values.numpy()])
+        return distance_bias(values.numpy(), length)
 
     def _linear(self, layer: str, name: str) -> Linear:
         return Linear.named(self._weights, f"{layer}.{name}")
