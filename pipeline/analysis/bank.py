@@ -15,8 +15,10 @@ from pipeline.core.record import Citation, Record
 RIVAL_PROBABILITY = 0.8
 RIVAL_SUPPORT = 0.5
 MOST_KEY_SUPPORT = 0.5
-# A second right option has this support, and so has the key.
-SECOND_SUPPORT = 0.8
+# Two options are right when one has the first support and another the second, which trailing its rival has lowered.
+FIRST_SUPPORT, SECOND_SUPPORT = 0.8, 0.5
+# Where several options may be right, one with this support belongs in the key.
+ADDED_SUPPORT = 0.8
 # Below this coverage, a question with no supported option is not covered.
 LEAST_COVERAGE = 0.5
 # The key's probability when the reader is shown no text.
@@ -128,7 +130,7 @@ def _better_key(record: Record) -> list[str]:
 def _better_keys(record: Record) -> list[str]:
     """Where several options are right, each is a claim of its own. The text's silence on one disputes nothing."""
     keys, support, verdicts = keys_of(record), record.get("support") or {}, record.get("verdicts") or {}
-    added = [label for label in answers_of(record) if support.get(label, 0) >= SECOND_SUPPORT]
+    added = [label for label in answers_of(record) if support.get(label, 0) >= ADDED_SUPPORT]
     kept = [key for key in keys if verdicts.get(key) != "contradicted" or key in answers_of(record)]
     better = [label for label in record["probabilities"] if label in added or label in kept]
     return [] if set(better) == set(keys) else better
@@ -141,8 +143,9 @@ def _right_together(record: Record) -> list[str]:
         return []
     if any(_is_combined(record, label) for label in keys or answers_of(record)):
         return []
-    right = [label for label, support in (record.get("support") or {}).items() if support >= SECOND_SUPPORT]
-    return sorted(right, key=list(record["probabilities"]).index) if len(right) > 1 and {*keys} <= {*right} else []
+    support = record.get("support") or {}
+    right = [label for label in record["probabilities"] if support.get(label, 0) >= SECOND_SUPPORT]
+    return right if len(right) > 1 and max(support.values()) >= FIRST_SUPPORT and {*keys} <= {*right} else []
 
 
 def _sides(record: Record) -> list[str]:
