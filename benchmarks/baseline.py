@@ -31,11 +31,11 @@ def main() -> None:
     )
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--knowledge", type=Path, default=Path("build/knowledge"))
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="a folder for our answers, a file for each effort")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="a folder for the answers, a file for each run")
     arguments = parser.parse_args()
     if arguments.text:
         baseline, index = arguments.shared / "baselines" / "chunk_rag.py", INDEXES / arguments.text.parent.name
-        sources, settings = [arguments.text], {"bfloat16": list[str]()}
+        sources, settings = [arguments.text], {"bfloat16": ["-o", str(arguments.keep / "baseline.jsonl")] if arguments.keep else []}
     else:
         baseline, index = arguments.shared / "baselines" / "plain_rag.py", INDEXES / "corpus"
         sources = sorted(arguments.shared.glob("data/corpus/en/*"))
@@ -44,6 +44,8 @@ def main() -> None:
         run_python([baseline, "index", index, *sources])
     questions = [question for path in arguments.questions for question in read_questions(path)][:: arguments.every]
     runs: dict[str, tuple[Run, float]] = {}
+    if arguments.keep:
+        arguments.keep.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as folder:
         write_whole(sample := Path(folder) / "sample.jsonl", map(in_ai2_layout, questions))
         for dtype, options in settings.items():
@@ -53,7 +55,6 @@ def main() -> None:
         for effort in arguments.efforts:
             run = run_python(["-m", "pipeline.answer", sample, "--knowledge", arguments.knowledge, "--effort", effort])
             if arguments.keep:
-                arguments.keep.mkdir(parents=True, exist_ok=True)
                 write_whole(arguments.keep / f"{effort}.jsonl", [run.output])
             runs[f"ours, {effort}"] = (
                 run,

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import pypandoc
 
+from benchmarks.baseline import INDEXES
 from benchmarks.timing import Run, run_python
 from reasoned_plumbing.files import numbered_lines, write_whole
 
@@ -61,7 +62,7 @@ def main() -> None:
 
         if "baseline" in parts:
             baseline = arguments.shared / "baselines" / "chunk_rag.py"
-            report("`chunk_rag.py index`", run_python([baseline, "index", scratch / "chunks", book]))
+            report("`chunk_rag.py index`", run_python([baseline, "index", INDEXES / arguments.course, book]))
         if "markdown" in parts:
             seconds, added = whole("`build`, Markdown", book).seconds, build(out, "--add", page)
             report(f"`build --add`, a page: {added.seconds / seconds:.0%} of a whole build", added)

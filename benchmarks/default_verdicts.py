@@ -1,6 +1,6 @@
 """Refits the models behind the verdicts, and for each course some that have not seen it. Run it after default_fusion.
 
-An option counts as supported if it is the key and its chapter was built. A question counts as covered on the same terms.
+An option counts as supported if it is the key and its chapter was built. A question is covered if its chapter was.
 """
 
 import json

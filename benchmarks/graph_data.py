@@ -35,7 +35,7 @@ def resources_of(knowledge: Path) -> RunResources:
 
 
 def retrieval_scores(knowledge: Path, questions: Sequence[Question]) -> Column:
-    return [scores["retrieval"] for scores in Pipeline.load(knowledge, solvers=["retrieval"]).score(questions)]
+    return [votes.scores["retrieval"] for votes in Pipeline.load(knowledge, solvers=["retrieval"]).score(questions)]
 
 
 def credits(column: Column, questions: Sequence[Question]) -> np.ndarray:

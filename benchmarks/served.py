@@ -29,7 +29,7 @@ def main() -> None:
     model = LikelihoodModel(hub.locate(arguments.reader), False, CPU, stock.choose_dtype(CPU))
     scores = {"served": served.score(tasks), "local": LikelihoodReader(model).score_letters(tasks)}
     for name, rows in scores.items():
-        right = sum(bool(row) and q.labels[np.argmax(row)] == q.key for row, q in zip(rows, questions, strict=True))
+        right = sum(q.labels[int(np.argmax(row))] == q.key for row, q in zip(rows, questions, strict=True) if row)
         print(f"{name}: {percent(accuracy(right, count))} right, {rows.count(None)} abstentions")
     pairs = [np.exp([one, other]) for one, other in zip(*scores.values(), strict=True) if one and other]
     alike = sum(one.argmax() == other.argmax() for one, other in pairs)

@@ -35,9 +35,8 @@ def main() -> None:
             records = Pipeline.load(knowledge, **options.reader_settings(arguments)).answer(folder / "questions.jsonl")
         print(folder)
         print(f"  Handled rightly: {share(map(is_handled, records))}")
-        print(
-            f"  Wrong or uncovered, yet supported: {share(r['supported'] and not (is_covered(r) and is_right(r)) for r in records)}"
-        )
+        misleading = (r["supported"] and not (is_covered(r) and is_right(r)) for r in records)
+        print(f"  Wrong or uncovered, yet supported: {share(misleading)}")
         print(f"  Supported, of the covered: {share(r['supported'] for r in records if is_covered(r))}")
         for kind in sorted({record["metadata"]["kind"] for record in records}):
             print(f"  {kind}: {share(is_handled(r) for r in records if r['metadata']['kind'] == kind)}", flush=True)

@@ -34,7 +34,7 @@ def extend_space(folder: Path, graph: Graph, before: Graph, space: Space, seed: 
     nodes, new = space.nodes[old_nodes].astype(np.float32), np.flatnonzero(old_nodes < 0)
     nodes[new] = 0
     links = csr_array((graph.links.strengths, graph.links.neighbours, graph.links.starts), (len(nodes), len(nodes)))
-    nodes[new] = unit(_from_words(map(graph.name, new), graph, space.words, random) + unit(links[new] @ nodes))
+    nodes[new] = unit(_from_words(map(graph.name, new.tolist()), graph, space.words, random) + unit(links[new] @ nodes))
 
     numbers = {name: number for number, name in enumerate(before.relations)}
     old_relations = np.array([numbers.get(name, -1) for name in graph.relations])

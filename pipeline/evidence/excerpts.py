@@ -69,7 +69,8 @@ def best_excerpts(found: Candidates, values: np.ndarray, room: int) -> list[Exce
     left = values.astype(float)
     left[1:] += NEIGHBOUR_SHARE * values[:-1] * joined
     left[:-1] += NEIGHBOUR_SHARE * values[1:] * joined
-    least, taken = LEAST_WORTH * left.max(), []
+    least = LEAST_WORTH * left.max()
+    taken: list[int] = []
     while left.max() > least:
         best = int(left.argmax())
         wanted = [each for each in _with_context(found, best) if each not in taken]
@@ -87,8 +88,8 @@ def best_excerpts(found: Candidates, values: np.ndarray, room: int) -> list[Exce
     by_passage: dict[int, list[int]] = {}
     for passage, sentence in (found.places[each] for each in taken):
         by_passage.setdefault(passage, []).append(sentence)
-    shares = dict(zip(found.places, found.measured.stem_share.tolist(), strict=True))
-    return [_excerpt(found.passages[p], kept)._replace(stem_share=shares[p, kept[0]]) for p, kept in by_passage.items()]
+    of_stem = dict(zip(found.places, found.measured.stem_share.tolist(), strict=True))
+    return [_excerpt(found.passages[p], kept)._replace(stem_share=of_stem[p, kept[0]]) for p, kept in by_passage.items()]
 
 
 def whole_passages(found: Candidates, values: np.ndarray, room: int) -> list[Excerpt]:

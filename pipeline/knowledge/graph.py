@@ -109,7 +109,7 @@ def _stored_triples(graph: Graph, file: str, with_sentences: bool) -> Iterator[T
     """What a graph file gave, so that the file is not needed. WordNet's glosses give triples with sentences."""
     sources = Strings(graph.folder, "sources")
     own = np.isin(graph.edges["source"], [number for number in range(len(sources)) if sources[number] == file])
-    return map(graph.triple, np.flatnonzero(own & (with_sentences | (graph.edges["sentence"] < 0))))
+    return map(graph.triple, np.flatnonzero(own & (with_sentences | (graph.edges["sentence"] < 0))).tolist())
 
 
 def _under(name: str, triples: Iterable[Triple]) -> Iterator[Triple]:

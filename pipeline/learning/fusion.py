@@ -26,12 +26,23 @@ from pipeline.solvers.registry import round_of
 
 SEED = 0
 FOLDS = 5
-MASKS_PER_QUESTION = 3
+MASKS_PER_QUESTION = 2
 # How much a state counts that default effort never reaches.
 UNREACHED_WEIGHT = 0.3
 # The standard deviation of the prior on each kind of weight, for features of unit size.
-PRIOR_WIDTHS = {"always": 2.0, "own grounds": 2.0, "negated": 0.5, "grounds": 0.3, "all": 0.4, "none": 0.2}
-OTHER_PRIOR_WIDTH = 0.15
+PRIOR_WIDTHS = {
+    "always": 0.6,
+    "own grounds": 0.6,
+    "negated": 0.4,
+    "all": 0.4,
+    "none": 0.2,
+    "grounds": 0.12,
+    "scored": 0.08,
+    "abstained": 0.05,
+}
+FORM_PRIOR_WIDTH = 2.0
+# Standardised scores lose how sure a solver is, so their weights are held nearer to zero.
+STANDARDISED_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -57,7 +68,8 @@ def fit_fusion(examples: Sequence[Example], reader: str, checked_with: Sequence[
     runs = list(_masked_runs(examples))
     states = [state for run in runs for state in run]
     design = _Design([_plain_choice(state) for state in states])
-    weights = np.array([state.weight for state in states])
+    # A question's rounds are not independent of one another, so each counts for less.
+    weights = np.array([state.weight / len(run) ** 0.5 for run in runs for state in run])
     first = Fusion(reader, design.fit(weights))
     counts = [len(_reached(first, [state.votes for state in run], "default")) for run in runs]
     reached = [position < count for run, count in zip(runs, counts, strict=True) for position in range(len(run))]
@@ -77,7 +89,7 @@ def votes_at_stop(fusion: Fusion, votes: Votes, effort: str = "default") -> Vote
 def cross_validate(examples: Sequence[Example], reader: str) -> list[Fusion]:
     """For each example, a fusion that was fitted without it."""
     folds = np.random.default_rng(SEED).permutation(len(examples)) % FOLDS
-    fusions = [fit_fusion([examples[n] for n in np.flatnonzero(folds != fold)], reader) for fold in range(FOLDS)]
+    fusions = [fit_fusion([examples[n] for n in np.flatnonzero(folds != fold).tolist()], reader) for fold in range(FOLDS)]
     return [fusions[fold] for fold in folds]
 
 
@@ -110,7 +122,8 @@ def _plain_choice(state: Example) -> _Choice | None:
     votes, plain = state.votes, list(state.votes.form.plain)
     if state.key in votes.form.compounds or not votes.scored():
         return None
-    terms, features = [], []
+    terms: list[Term] = []
+    features = []
     for column, scores in votes.scored().items():
         centred, spread = normalise(scores, plain)
         own, values = zip(*slope_terms(column, spread, votes), strict=True)
@@ -174,6 +187,6 @@ class _Design:
 
 def _prior_width(term: Term) -> float:
     if term.column == FORM:
-        return PRIOR_WIDTHS["always"]
+        return FORM_PRIOR_WIDTH
     kind = "own grounds" if term.condition == "grounds" and term.of == term.column else term.condition
-    return PRIOR_WIDTHS.get(kind, OTHER_PRIOR_WIDTH)
+    return PRIOR_WIDTHS[kind] * (STANDARDISED_SHARE if term.standardised else 1)

@@ -152,7 +152,7 @@ def _trial(fusions: Sequence[Fusion], examples: Sequence[Example]) -> Trial:
     for fusion, example in zip(fusions, examples, strict=True):
         if (probabilities := fusion.probabilities(votes_at_stop(fusion, example.votes))) is not None:
             right += int(np.argmax(probabilities)) == example.key
-            loss -= math.log(max(probabilities[example.key], 1e-12))
+            loss -= math.log(max(float(probabilities[example.key]), 1e-12))
     return Trial(accuracy(right, len(examples)), loss / len(examples))
 
 

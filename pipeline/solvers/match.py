@@ -14,7 +14,7 @@ class MatchSolver:
     """
 
     def solve(self, batch: Batch) -> list[Opinion | None]:
-        return [found and _opinion(found) for found in batch.evidence(candidates)]
+        return [_opinion(found) if found else None for found in batch.evidence(candidates)]
 
 
 def _opinion(found: Candidates) -> Opinion | None:

@@ -58,6 +58,7 @@ class ProofSolver:
         for position, judgements in enumerate(judge_claims(batch, claims)):
             question, answer, one = batch.questions[position], answers[position], judged[position]
             form, predicted = form_of(question.stem, question.options), scored[position]
+            graph: Graph | None
             if one:
                 passed = (
                     t for t, j in zip(trials[position], judgements, strict=True) if j and bears_out(form, answer, j)

@@ -46,7 +46,8 @@ class CannotJudge:
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("notes")
     (folder / "old.md").write_text(
-        "# Animals\n\n## Diet\n\nMira eats hay and eats oats. Mira never eats meat.\n\n## Hours\n\nOtto wakes only at six."
+        "# Animals\n\n## Diet\n\nMira eats hay and eats oats. Mira never eats meat.\n\n"
+        "## Hours\n\nOtto wakes only at six."
     )
     (folder / "new.md").write_text("# Changes\n\nOtto wakes only at nine.")
     return build_knowledge(folder / "knowledge", [folder / "old.md", folder / "new.md"], extract=False).folder

@@ -158,7 +158,7 @@ def test_fusion_never_sees_a_score_for_a_question_that_was_learned(own_copy, mon
     monkeypatch.setattr(TrainingSet, "scores", telltale)
     monkeypatch.setattr(training_module, "cross_validate", lambda e, reader: fused.extend(e) or validate(e, reader))
     train_knowledge(questions[::2], own_copy, fusion_on=[*questions[::2], *riddles([50])], solvers=["logic"])
-    assert [example.scores["logic"][0] == -99 for example in fused] == [True] * 20 + [False] * 2
+    assert [example.votes.scores["logic"][0] == -99 for example in fused] == [True] * 20 + [False] * 2
 
 
 def test_a_changed_graph_drops_what_was_trained(own_copy, tmp_path, caplog):

@@ -41,7 +41,7 @@ def room_for(length: int) -> int:
 
 
 def distance_bias(by_distance: np.ndarray, length: int) -> np.ndarray:
-    """The same shape, from each head's bias for keys from `length - 1` behind the query to `room_for(length) - 1` ahead.
+    """The same shape, from a head's bias for keys from `length - 1` behind the query to `room_for(length) - 1` ahead.
 
     Its rows are views of one another, so they stay in cache where a whole matrix would not.
     """

@@ -113,7 +113,9 @@ def match(query: Query, relations: Relations, lexicon: Lexicon) -> Match:
     chosen, totals = cover(aligned.gains, costs, query.steps, anchors, 2 * query.chain_goals + negated, shape)
     explanations = [Explanation([], [], 0.0, 0.0)] * query.options
     for goal, option in enumerate(query.goal_options.tolist()):
-        chains, signs, score = [], [], 0.0
+        chains: list[int] = []
+        signs: list[int] = []
+        score = 0.0
         for group, sign in ((2 * goal, 1), (2 * goal + 1, -1)):
             own = [chain for chain in chosen[group].tolist() if chain >= 0]
             total = float(totals[group])
