@@ -35,7 +35,10 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.text:
         baseline, index = arguments.shared / "baselines" / "chunk_rag.py", INDEXES / arguments.text.parent.name
-        sources, settings = [arguments.text], {"bfloat16": ["-o", str(arguments.keep / "baseline.jsonl")] if arguments.keep else []}
+        sources, settings = (
+            [arguments.text],
+            {"bfloat16": ["-o", str(arguments.keep / "baseline.jsonl")] if arguments.keep else []},
+        )
     else:
         baseline, index = arguments.shared / "baselines" / "plain_rag.py", INDEXES / "corpus"
         sources = sorted(arguments.shared.glob("data/corpus/en/*"))

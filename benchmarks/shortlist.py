@@ -23,9 +23,7 @@ def main() -> None:
         found = DenseIndex(Path(scratch)).search(queries, HITS_PER_QUERY)
     nearest = exact.search_exactly(queries, HITS_PER_QUERY)
     shared = sum(len(dict(one).keys() & dict(other).keys()) for one, other in zip(found, nearest, strict=True))
-    print(
-        f"{shared / HITS_PER_QUERY / len(queries):.1%} of the {HITS_PER_QUERY} nearest, over {len(queries)} queries"
-    )
+    print(f"{shared / HITS_PER_QUERY / len(queries):.1%} of the {HITS_PER_QUERY} nearest, over {len(queries)} queries")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ class Round(IntEnum):
 
 
 ALWAYS = math.inf
-EXPERT_BELOW = 0.88
+EXPERT_BELOW = 0.85
 _FIRST = {Round.CHEAP: ALWAYS, Round.READING: ALWAYS, Round.EXPERT: EXPERT_BELOW}
 # A question enters a round while its fused confidence is below the round's threshold.
 EFFORTS: dict[str, dict[Round, float]] = {

@@ -11,13 +11,14 @@ from pipeline.engine.records import DIGITS, citation, each_once
 from pipeline.evidence import verdicts
 from pipeline.evidence.candidates import Candidates, candidates
 from pipeline.evidence.excerpts import Excerpt
-from pipeline.evidence.verdicts import Judged, Model, Stance, lead_of, probability, stance_on
+from pipeline.evidence.verdicts import Judged, Model, lead_of, probability, stance_on
 from pipeline.solvers.judging import claim_of, judge_claims, judge_options, judged_so_far, premises_of
 
 # A rival whose best sentence is this near to the answer's, in log-odds, may rest on a document that says otherwise.
-NEAR_STRENGTH = 2.0
+NEAR_STRENGTH = 4.0
+LEAST_OPTION_SHARE = LEAST_STEM_SHARE = 0.4
 # How surely two passages must each bear out their own option, and the second deny the first, to be in conflict.
-LEAST_CONFLICT = 0.7
+LEAST_CONFLICT = 0.5
 
 
 def add_verdicts(batch: Batch, records: Sequence[Record], judge_all: bool) -> None:
@@ -51,7 +52,13 @@ def _wanted(question: Question, record: Record, found: Candidates | None, judge_
         return [leader]
     strength, best = found.strength.max(axis=1), found.strength.argmax(axis=1)
     files = [found.passages[found.places[sentence][0]].passage.file for sentence in best]
-    near = (option for option in form.plain if strength[option] > strength[leader] - NEAR_STRENGTH)
+    near = (
+        option
+        for option in form.plain
+        if strength[option] > strength[leader] - NEAR_STRENGTH
+        and found.measured.option_share[option, best[option]] >= LEAST_OPTION_SHARE
+        and found.measured.stem_share[best[option]] >= LEAST_STEM_SHARE
+    )
     return [leader, *(option for option in near if files[option] != files[leader])]
 
 
@@ -84,15 +91,20 @@ def _fill(
 ) -> None:
     form, leader, labels = form_of(question.stem, question.options), _leader(record), question.labels
     stances = {option: stance for option in range(len(labels)) if (stance := stance_on(form, option, judged))}
+    for option, stance in stances.items():
+        if verdicts.is_on_another_subject(question.stem, found, stance.excerpt):
+            stances[option] = stance._replace(pro=0.0, con=0.0)
     leads = [lead_of(list(record["probabilities"].values()), option) for option in range(len(labels))]
     chosen = [leader]
     if question.multiple and record["answer"]:
-        chosen = _several(question, leader, stances, leads, models["choice"])
+        if leader in form.plain:
+            # Right options are no rivals of each other, so each leads by its own odds of being right.
+            features = (verdicts.choice_features(stances.get(o), min(lead, 0)) for o, lead in enumerate(leads))
+            leads = [verdicts.log_odds(probability(models["choice"], own)) for own in features]
+            chosen = [option for option in form.plain if option == leader or leads[option] > 0]
         record["answers"], record["calibrated"] = [labels[option] for option in chosen], False
-        # Right options are no rivals of each other.
-        leads = [0.0 if option in chosen else lead for option, lead in enumerate(leads)]
     support = dict.fromkeys(range(len(labels)) if judge_all else chosen, 0.0)
-    support |= {o: probability(models["support"], verdicts.support_features(s, leads[o])) for o, s in stances.items()}
+    support |= {o: verdicts.support_of(stance, leads[o], models["support"]) for o, stance in stances.items()}
     said: dict[int, Verdict] = {
         option: verdicts.verdict_of(stances[option], value) if option in stances else "not stated"
         for option, value in sorted(support.items())
@@ -109,19 +121,6 @@ def _fill(
     record["supported"] = record["answer"] is not None and all(said[option] == "supported" for option in chosen)
     record["coverage"], record["conflict"] = round(max(covered, *support.values()), DIGITS), rival is not None
     record["evidence"]["passages"] = each_once([*cited, *record["evidence"]["passages"]])
-
-
-def _several(
-    question: Question, leader: int, stances: Mapping[int, Stance], leads: Sequence[float], model: Model
-) -> list[int]:
-    form = form_of(question.stem, question.options)
-    if leader in form.compounds:
-        return [leader]
-    chances = {
-        option: probability(model, verdicts.choice_features(stances.get(option), leads[option]))
-        for option in form.plain
-    }
-    return [option for option, chance in chances.items() if option == leader or chance > 0.5]
 
 
 def _cite(excerpt: Excerpt, option: int, verdict: Verdict, labels: Sequence[str]) -> Citation:

@@ -89,7 +89,9 @@ def best_excerpts(found: Candidates, values: np.ndarray, room: int) -> list[Exce
     for passage, sentence in (found.places[each] for each in taken):
         by_passage.setdefault(passage, []).append(sentence)
     of_stem = dict(zip(found.places, found.measured.stem_share.tolist(), strict=True))
-    return [_excerpt(found.passages[p], kept)._replace(stem_share=of_stem[p, kept[0]]) for p, kept in by_passage.items()]
+    return [
+        _excerpt(found.passages[p], kept)._replace(stem_share=of_stem[p, kept[0]]) for p, kept in by_passage.items()
+    ]
 
 
 def whole_passages(found: Candidates, values: np.ndarray, room: int) -> list[Excerpt]:

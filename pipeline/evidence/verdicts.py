@@ -5,6 +5,7 @@ temper it by how much of the question that passage deals with, and by how the op
 """
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -18,10 +19,14 @@ from pipeline.core.reader import Judgement
 from pipeline.core.record import Verdict
 from pipeline.evidence.candidates import Candidates
 from pipeline.evidence.excerpts import Excerpt
+from pipeline.evidence.terms import words
 
 MODELS = Path(__file__).with_name("verdicts.json")
 # The least probability at which an option is vouched for.
-LEAST_SUPPORT = 0.7
+LEAST_SUPPORT = 0.71
+# A name counts as unknown only where this much of the stem is.
+LEAST_UNKNOWN_SHARE = 0.25
+NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 # A reader readily says "no" to a passage on another subject, which counts only with this much of the stem in it.
 LEAST_DENIAL, LEAST_STEM_SHARE = 0.6, 0.5
 # Keep log-odds within the range that the models were fitted on.
@@ -111,9 +116,22 @@ def probability(model: Model, features: Mapping[str, float]) -> float:
     return float(expit(sum(weight * features[name] for name, weight in model.items())))
 
 
-def verdict_of(stance: Stance, support: float) -> Verdict:
+def support_of(stance: Stance, lead: float, model: Model) -> float:
     """However sure the other solvers are, the passage itself must bear the option out."""
-    if support >= LEAST_SUPPORT and stance.pro > 0.5:
+    fitted = probability(model, support_features(stance, lead))
+    return fitted if stance.pro > 0.5 else min(fitted, stance.pro)
+
+
+def is_on_another_subject(stem: str, found: Candidates | None, excerpt: Excerpt) -> bool:
+    """Whether the stem names someone of whom the knowledge has not heard. A reader takes any "she" for that name."""
+    if not found or found.is_own.any() or found.measured.unknown_share < LEAST_UNKNOWN_SHARE:
+        return False
+    known = set(words(" ".join([*excerpt.passage.headings, excerpt.passage.text, excerpt.passage.source])))
+    return any(name.casefold() not in known for name in NAME.findall(stem))
+
+
+def verdict_of(stance: Stance, support: float) -> Verdict:
+    if support >= LEAST_SUPPORT:
         return "supported"
     is_denied = stance.con >= LEAST_DENIAL and stance.excerpt.stem_share >= LEAST_STEM_SHARE
     return "contradicted" if is_denied else "not stated"

@@ -21,6 +21,8 @@ LEAST_WEIGHT = 0.01
 UNFITTED_WEIGHT = 0.5
 # The contribution that an option such as "all of the above" gets for being one.
 FORM = "form"
+# This column is not weighed with the others. It takes as much of the probability as it has grounds.
+FALLBACK = "reader:uncovered"
 
 
 class Votes(NamedTuple):
@@ -35,7 +37,8 @@ class Votes(NamedTuple):
         return self._replace(scores={name: values for name, values in self.scores.items() if name in columns})
 
     def scored(self) -> dict[str, np.ndarray]:
-        return {name: np.array(values, float) for name, values in self.scores.items() if values is not None}
+        """The columns that are weighed."""
+        return {name: np.array(own, float) for name, own in self.scores.items() if own is not None and name != FALLBACK}
 
 
 class Term(NamedTuple):
@@ -61,7 +64,8 @@ class Fusion:
 
     def covers(self, columns: Sequence[str], reader: str) -> bool:
         """Whether it was fitted for these columns."""
-        return all(name in self.columns and (solver_of(name) != "reader" or reader == self.reader) for name in columns)
+        weighed = set(columns) - {FALLBACK}
+        return weighed <= self.columns and (reader == self.reader or "reader" not in map(solver_of, weighed))
 
     def is_calibrated(self, votes: Votes, reader: str) -> bool:
         if self.checked_with is None or not self.covers(list(votes.scored()), reader):
@@ -85,8 +89,11 @@ class Fusion:
         """None if no column scored."""
         if not (parts := list(self.contributions(votes).values())):
             return None
-        logits = np.sum(parts, axis=0)
-        return np.exp(logits - np.logaddexp.reduce(logits))
+        weighed = _softmax(np.sum(parts, axis=0))
+        if not (fallback := votes.scores.get(FALLBACK)):
+            return weighed
+        share = votes.grounds.get(FALLBACK, 1)
+        return (1 - share) * weighed + share * _softmax(np.array(fallback))
 
     def confidence(self, votes: Votes) -> float:
         probabilities = self.probabilities(votes)
@@ -112,6 +119,10 @@ class Fusion:
         return parts
 
 
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    return np.exp(logits - np.logaddexp.reduce(logits))
+
+
 def best_plain(logits: np.ndarray, form: Form) -> int:
     return max(form.plain, key=logits.__getitem__)
 
@@ -128,6 +139,8 @@ def slope_terms(column: str, spread: float, votes: Votes) -> Iterator[tuple[Term
     """The terms of the factor on a column's centred scores, each with its value."""
     conditions = [(Term(column, "always"), 1.0), (Term(column, "negated"), float(votes.form.negated))]
     for name, scores in votes.scores.items():
+        if name == FALLBACK:
+            continue
         if name != column:
             conditions.append((Term(column, "abstained" if scores is None else "scored", name), 1.0))
         if scores is not None and name in votes.grounds:

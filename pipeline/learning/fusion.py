@@ -12,6 +12,7 @@ from scipy import optimize, sparse
 from pipeline.core.contract import solver_of
 from pipeline.core.rounds import enters
 from pipeline.fusion.model import (
+    FALLBACK,
     FORM,
     UNFITTED_WEIGHT,
     Fusion,
@@ -76,7 +77,7 @@ def fit_fusion(examples: Sequence[Example], reader: str, checked_with: Sequence[
     weights *= np.where(reached, 1, UNREACHED_WEIGHT)
     plain = Fusion(reader, design.fit(weights))
     compounds = _Design([_compound_choice(state, plain) for state in states]).fit(weights)
-    silent = {name for example in examples for name in example.votes.scores} - plain.columns
+    silent = {name for example in examples for name in example.votes.scores} - plain.columns - {FALLBACK}
     unfitted = {Term(name, "always", standardised=True): UNFITTED_WEIGHT for name in sorted(silent)}
     return Fusion(reader, plain.weights | compounds | unfitted, checked_with)
 
@@ -89,7 +90,9 @@ def votes_at_stop(fusion: Fusion, votes: Votes, effort: str = "default") -> Vote
 def cross_validate(examples: Sequence[Example], reader: str) -> list[Fusion]:
     """For each example, a fusion that was fitted without it."""
     folds = np.random.default_rng(SEED).permutation(len(examples)) % FOLDS
-    fusions = [fit_fusion([examples[n] for n in np.flatnonzero(folds != fold).tolist()], reader) for fold in range(FOLDS)]
+    fusions = [
+        fit_fusion([examples[n] for n in np.flatnonzero(folds != fold).tolist()], reader) for fold in range(FOLDS)
+    ]
     return [fusions[fold] for fold in folds]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pipeline.core.contract import Solver, solver_of
 from pipeline.core.rounds import Round
+from pipeline.fusion.model import FALLBACK
 from pipeline.solvers.graph.solver import BASELINES, GRAPH_PARTS, JOINT, GraphSolver
 from pipeline.solvers.hits import DenseSolver, RetrievalSolver
 from pipeline.solvers.judging import Judging
@@ -12,6 +13,7 @@ from pipeline.solvers.match import MatchSolver
 from pipeline.solvers.proof import ProofSolver
 from pipeline.solvers.reader import EXPERT_READING, READINGS
 from pipeline.solvers.rules import RulesSolver
+from pipeline.solvers.uncovered import Uncovered
 from reasoned_plumbing.errors import UserError
 from reasoned_plumbing.manifest import Knowledge
 
@@ -35,6 +37,7 @@ COLUMNS: dict[str, Column] = {
     "proof": Column(ProofSolver(), Round.EXHAUSTIVE, needs=["lucene"]),
     "reader:topical": Column(READINGS["topical"], Round.READING),
     "reader:check": Column(Judging(leader_only=True), Round.CHECK),
+    FALLBACK: Column(Uncovered(), Round.CHECK, needs=["lucene"]),
     "reader:options": Column(Judging(leader_only=False), Round.DOUBTFUL),
     "reader:memory": Column(READINGS["memory"], Round.DOUBTFUL),
     "reader:strongest": Column(READINGS["strongest"], Round.STILL_DOUBTFUL, needs=["lucene"]),

@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 
 from pipeline.core.forms import form_of
-from pipeline.fusion.model import Votes
+from pipeline.fusion.model import FALLBACK, Votes
 from pipeline.fusion.stored import default_fusion, read_fusions, write_fusions
 from pipeline.learning.fusion import Example, fit_fusion
 from pipeline.models.names import DEFAULT_READER, LIGHT_READER
 from pipeline.solvers.registry import COLUMNS
 
 SCORES = st.lists(st.integers(-300, 300).map(lambda tenths: tenths / 10), min_size=4, max_size=4)
-DEFAULT_COLUMNS = [name for name, column in COLUMNS.items() if column.default]
+DEFAULT_COLUMNS = [name for name, column in COLUMNS.items() if column.default and name != FALLBACK]
 GAPS = {"retrieval": 0.5, "dense": 2}
 
 
@@ -85,6 +85,12 @@ def test_any_solvers_that_agree_are_followed(reader):
     for size in 1, 2, 3, len(DEFAULT_COLUMNS):
         for names in combinations(DEFAULT_COLUMNS, size):
             assert fusion.probabilities(votes(dict.fromkeys(names, (0.1, 0.2, 0.9)))).argmax() == 2
+
+
+def test_the_fallback_takes_the_share_for_which_it_has_grounds():
+    fusion, scores = default_fusion(DEFAULT_READER), {"reader:topical": [0, -9]}
+    mixed = fusion.probabilities(votes(scores | {FALLBACK: [-50, 0]}, {FALLBACK: 0.75}))
+    np.testing.assert_allclose(mixed, 0.25 * fusion.probabilities(votes(scores)) + [0, 0.75])
 
 
 def test_only_what_was_checked_is_called_calibrated():
