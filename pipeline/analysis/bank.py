@@ -12,15 +12,17 @@ from pipeline.core.forms import form_of
 from pipeline.core.record import Citation, Record
 
 # A key is disputed when a rival has this fused probability and this support, and the key has no more support than this.
-RIVAL_PROBABILITY = 0.8
+RIVAL_PROBABILITY = 0.9
 RIVAL_SUPPORT = 0.5
 MOST_KEY_SUPPORT = 0.5
-# Two options are right when one has the first support and another the second, which trailing its rival has lowered.
-FIRST_SUPPORT, SECOND_SUPPORT = 0.8, 0.5
+# It is also disputed when its own probability is this low and the text objects, unless it clearly bears it out.
+MOST_KEY_PROBABILITY, CLEAR_ENTAILMENT = 0.06, 0.9
+# Two options are right when the passages bear each out this surely, and each has this probability.
+SECOND_ENTAILMENT, SECOND_PROBABILITY = 0.7, 0.1
 # Where several options may be right, one with this support belongs in the key.
 ADDED_SUPPORT = 0.8
 # Below this coverage, a question with no supported option is not covered.
-LEAST_COVERAGE = 0.5
+LEAST_COVERAGE = 0.33
 # The key's probability when the reader is shown no text.
 GUESSED_PROBABILITY = 0.95
 
@@ -118,13 +120,18 @@ def _better_key(record: Record) -> list[str]:
     if isinstance(record["key"], list):
         return _better_keys(record)
     [key], rival = keys, max(probabilities, key=probabilities.__getitem__)
-    if rival == key or probabilities[rival] < RIVAL_PROBABILITY:
+    if rival == key:
         return []
+    is_sure = probabilities[rival] >= RIVAL_PROBABILITY
     if not support or record.get("decided_by"):
-        return [rival]
+        return [rival] if is_sure else []
     if _is_combined(record, key) and "contradicted" not in (record.get("verdicts") or {}).values():
         return []
-    return [rival] if support.get(rival, 0) >= RIVAL_SUPPORT and support.get(key, 0) <= MOST_KEY_SUPPORT else []
+    is_outdone = is_sure and support.get(rival, 0) >= RIVAL_SUPPORT and support.get(key, 0) <= MOST_KEY_SUPPORT
+    entailment, verdicts = record.get("entailment") or {}, record.get("verdicts") or {}
+    text_objects = verdicts.get(key) == "contradicted" or entailment.get(rival, 0) > 0.5
+    is_unlikely = probabilities[key] <= MOST_KEY_PROBABILITY and entailment.get(key, 1) < CLEAR_ENTAILMENT
+    return [rival] if is_outdone or (text_objects and is_unlikely) else []
 
 
 def _better_keys(record: Record) -> list[str]:
@@ -143,9 +150,13 @@ def _right_together(record: Record) -> list[str]:
         return []
     if any(_is_combined(record, label) for label in keys or answers_of(record)):
         return []
-    support = record.get("support") or {}
-    right = [label for label in record["probabilities"] if support.get(label, 0) >= SECOND_SUPPORT]
-    return right if len(right) > 1 and max(support.values()) >= FIRST_SUPPORT and {*keys} <= {*right} else []
+    entailment = record.get("entailment") or {}
+    right = [
+        label
+        for label, probability in record["probabilities"].items()
+        if entailment.get(label, 0) >= SECOND_ENTAILMENT and probability >= SECOND_PROBABILITY
+    ]
+    return right if len(right) > 1 and {*keys} <= {*right} else []
 
 
 def _sides(record: Record) -> list[str]:
@@ -183,7 +194,7 @@ def _dispute(record: Record, suggested: list[str]) -> str:
     rival, key = _named(record, suggested), _named(record, keys)
     if record.get("decided_by"):
         return f"The text proves {rival}, but the key is {key}."
-    if not verdicts:
+    if verdicts.get(suggested[0]) != "supported":
         return f"The likeliest answer is {rival}, but the key is {key}."
     if verdicts.get(keys[0]) == "contradicted":
         return f"The text supports {rival}, and contradicts the key, {key}."

@@ -60,6 +60,8 @@ class Record(Fused):
     """On the options that were judged; None where nothing can judge."""
     support: NotRequired[ByLabel | None]
     """For the same options: the probability that the knowledge supports it."""
+    entailment: NotRequired[ByLabel | None]
+    """For the same options: the reader's own probability that the option's passage bears it out."""
     coverage: NotRequired[float | None]
     """The probability that the knowledge deals with the question at all."""
     conflict: NotRequired[bool]

@@ -55,6 +55,7 @@ def make_record(question: Question, opinions: Opinions, fusion: Fusion, reader: 
         "supported": True if decided_by else None,
         "verdicts": {answer: "supported"} if decided_by and answer else None,
         "support": None,
+        "entailment": None,
         "coverage": None,
         "conflict": False,
         **fused,

@@ -118,8 +118,12 @@ def _fill(
     covered = probability(models["coverage"], verdicts.coverage_features(found, stances.get(leader))) if found else 0.0
     record["verdicts"] = {labels[option]: verdict for option, verdict in said.items()}
     record["support"] = {labels[option]: round(support[option], DIGITS) for option in said}
+    record["entailment"] = {labels[o]: round(stances[o].pro, DIGITS) if o in stances else 0.0 for o in said}
     record["supported"] = record["answer"] is not None and all(said[option] == "supported" for option in chosen)
-    record["coverage"], record["conflict"] = round(max(covered, *support.values()), DIGITS), rival is not None
+    record["coverage"], record["conflict"] = (
+        round(max(covered, *(support[o] for o in said if said[o] == "supported" or not found), 0.0), DIGITS),
+        rival is not None,
+    )
     record["evidence"]["passages"] = each_once([*cited, *record["evidence"]["passages"]])
 
 

@@ -16,6 +16,7 @@ from pipeline.evidence.terms import analyzer_of
 
 # The shortlist ends at whichever comes first.
 MOST_PASSAGES, MOST_CHARACTERS = 32, 5500
+LEAST_OWN_OVERLAP = 0.15
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,13 @@ def candidates(batch: Batch) -> list[Candidates | None]:
     for question, rows, pieces, queries in zip(
         batch.questions, shortlists, own, batch.evidence(query_vectors), strict=True
     ):
-        passages = [analysed[passage] for passage in (*pieces, *rows)]
-        result.append(Candidates(passages, measure(question, queries, passages, analyzer)) if passages else None)
+        passages = [analysed[piece] for piece in pieces]
+        measured = measure(question, queries, passages, analyzer) if passages else None
+        # Where the question's own passage speaks to it, the corpus could only distract from that, or contradict it.
+        if rows and (measured is None or measured.overlap < LEAST_OWN_OVERLAP):
+            passages += [analysed[passage] for passage in rows]
+            measured = measure(question, queries, passages, analyzer)
+        result.append(Candidates(passages, measured) if measured else None)
     return result
 
 

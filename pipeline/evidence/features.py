@@ -32,6 +32,11 @@ class Measured(NamedTuple):
     unknown_share: float
     """How much of the stem is terms that the corpus never uses."""
 
+    @property
+    def overlap(self) -> float:
+        """How fully the best sentence speaks of both the stem and some option, from 0 to 1."""
+        return min(float((self.stem_share * self.option_share).max()), 1.0)
+
 
 def measure(question: Question, queries: np.ndarray, passages: Sequence[Analysed], analyzer: Analyzer) -> Measured:
     """`queries` has a vector for the stem with each option, and last for the stem alone."""

@@ -95,15 +95,11 @@ def support_features(stance: Stance, lead: float) -> dict[str, float]:
 
 
 def coverage_features(found: Candidates, stance: Stance | None) -> dict[str, float]:
-    measured = found.measured
     return {
         "bias": 1.0,
-        "cosine": float(measured.stem_cosine.max()),
-        "stem share": float(measured.stem_share.max()),
-        "overlap": float((measured.stem_share * measured.option_share).max()),
-        "unknown words": 0.0 if found.is_own.any() else measured.unknown_share,
         "strength": float(logsumexp(found.strength)),
-        "decided": log_odds(max(stance.pro, stance.con)) if stance else 0.0,
+        "unknown words": 0.0 if found.is_own.any() else found.measured.unknown_share,
+        "pro": log_odds(stance.pro) if stance else 0.0,
     }
 
 

@@ -18,11 +18,8 @@ class MatchSolver:
 
 
 def _opinion(found: Candidates) -> Opinion | None:
-    measured = found.measured
-    # How fully the best sentence speaks of both the stem and some option.
-    overlap = float((measured.stem_share * measured.option_share).max())
-    if not overlap:
+    if not found.measured.overlap:
         return None
     scores = logsumexp(found.strength, axis=1)
     passages = [option_excerpt(found, option, 0).passage for option in range(len(scores))]
-    return Opinion((scores - logsumexp(scores)).tolist(), passages, grounds=min(overlap, 1))
+    return Opinion((scores - logsumexp(scores)).tolist(), passages, grounds=found.measured.overlap)

@@ -70,7 +70,6 @@ class Reading:
         evenness = 1 if form.negated or form.compounds or question.multiple else self.evenness
         values, is_own = worth(found, form.plain, evenness), found.is_own
         own = _own_excerpts(question, found, values * is_own, int(OWN_PASSAGE_WORDS * growth)) if is_own.any() else []
-        # Where the question's own passage has the best sentence, the corpus could only distract from it.
         if not self.words or is_own[values.argmax()]:
             return own
         selected = self.select(found, values * ~is_own, int(self.words * growth))

@@ -34,7 +34,7 @@ COLUMNS: dict[str, Column] = {
     **{name: Column(GraphSolver(name), needs=GRAPH_PARTS) for name in JOINT},
     **{name: Column(GraphSolver(name), needs=[*GRAPH_PARTS, name], default=False) for name in BASELINES},
     "rules": Column(RulesSolver()),
-    "proof": Column(ProofSolver(), Round.EXHAUSTIVE, needs=["lucene"]),
+    "proof": Column(ProofSolver(), Round.EXHAUSTIVE),
     "reader:topical": Column(READINGS["topical"], Round.READING),
     "reader:check": Column(Judging(leader_only=True), Round.CHECK),
     FALLBACK: Column(Uncovered(), Round.CHECK, needs=["lucene"]),

@@ -17,7 +17,7 @@ MEMORY_SCALE = 0.6
 
 
 class Uncovered:
-    """Its grounds are the chance that the evidence is on another subject. Fusion gives it that share of the probability."""
+    """Its grounds are the chance that the evidence is on another subject, and it gets that share of the vote."""
 
     def solve(self, batch: Batch) -> list[Opinion | None]:
         chances = list(map(_chance, batch.questions, batch.evidence(candidates), judged_so_far(batch)))

@@ -49,5 +49,6 @@ def judged(stem="Which floats?", options=("iron", "ice"), key="B", support="B", 
         "supported": "B" in support,
         "verdicts": verdicts,
         "support": {label: 0.99 if label in support else 0.01 for label in texts},
+        "entailment": {label: 0.99 if label in support else 0.01 for label in texts},
         "coverage": fields.get("coverage", 0.99),
     }

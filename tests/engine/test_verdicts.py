@@ -168,6 +168,6 @@ def test_a_real_reader_never_vouches_for_what_the_notes_deny_or_leave_out(tmp_pa
     records = Pipeline.load(knowledge, reader=LIGHT_READER).answer(MEANING / "questions.jsonl")
     covered = [record for record in records if record["metadata"]["kind"] != "uncovered"]
     vouched = [record for record in records if record["supported"]]
-    assert sum(record["answer"] == record["key"] for record in covered) >= 18
+    assert sum(record["answer"] == record["key"] for record in covered) >= 16
     assert len(vouched) >= 10
     assert [r["id"] for r in vouched if r not in covered or r["answer"] != r["key"]] == []

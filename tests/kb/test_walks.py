@@ -132,7 +132,7 @@ def test_the_commands(run, families):
     assert "MRR 1.000" in run("kb", "evaluate", families, "--method", "formulas").stdout
     for arguments, cause in [
         (["paths", "p1", "unicorn", *graph], "no entity 'unicorn'"),
-        (["formulas", "--knowledge", families], "holds no graph"),
+        (["formulas", "--knowledge", families], "not a knowledge folder"),
         (["evaluate", families, "--split", "valid"], "no valid table"),
     ]:
         failed = run("kb", *arguments)
