@@ -17,7 +17,7 @@ from benchmarks.default_fusion import mix
 from pipeline import Question
 from pipeline.core.forms import form_of
 from pipeline.evidence import verdicts
-from pipeline.evidence.candidates import candidates
+from pipeline.evidence.candidates import candidates, nearest_cosines
 from pipeline.models.names import DEFAULT_READER
 from pipeline.solvers.judging import judged_so_far
 from reasoned_plumbing import command
@@ -26,6 +26,8 @@ from reasoned_plumbing import command
 UNCERTAIN_WEIGHT = 0.5
 # A page of notes is a small part of the mix, and a large part of what users bring.
 NOTES_WEIGHT = 2.0
+# On notes the verdicts alone tell what is covered, so that model is mainly for books.
+NOTES_COVERAGE_WEIGHT = 0.25
 
 
 class Row(NamedTuple):
@@ -39,8 +41,8 @@ class Row(NamedTuple):
 def rows_of(suite: courses.Suite, reader: saved.RememberingReader) -> Iterator[Row]:
     records, batch = saved.answered(suite, reader, without=["proof"])
     knows_coverage = suite.name == "notes" or "-half" in suite.name
-    for question, record, judged, found in zip(
-        suite.questions, records, judged_so_far(batch), batch.evidence(candidates), strict=True
+    for question, record, judged, found, nearest in zip(
+        suite.questions, records, judged_so_far(batch), batch.evidence(candidates), nearest_cosines(batch), strict=True
     ):
         if not judged or question.metadata.get("kind") == "conflict":
             continue
@@ -59,8 +61,10 @@ def rows_of(suite: courses.Suite, reader: saved.RememberingReader) -> Iterator[R
                     "support", suite.course, verdicts.support_features(stance, lead), is_key and covered, weight * sure
                 )
         if found and knows_coverage:
-            features = verdicts.coverage_features(found, verdicts.stance_on(form, leader, judged))
-            yield Row("coverage", suite.course, features, covered, 1.0)
+            features = verdicts.coverage_features(found, nearest, verdicts.stance_on(form, leader, judged))
+            yield Row(
+                "coverage", suite.course, features, covered, NOTES_COVERAGE_WEIGHT if suite.name == "notes" else 1.0
+            )
 
 
 def _is_covered(suite: courses.Suite, question: Question) -> bool:

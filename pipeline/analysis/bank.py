@@ -22,7 +22,7 @@ SECOND_ENTAILMENT, SECOND_PROBABILITY = 0.7, 0.1
 # Where several options may be right, one with this support belongs in the key.
 ADDED_SUPPORT = 0.8
 # Below this coverage, a question with no supported option is not covered.
-LEAST_COVERAGE = 0.33
+LEAST_COVERAGE = 0.38
 # The key's probability when the reader is shown no text.
 GUESSED_PROBABILITY = 0.95
 

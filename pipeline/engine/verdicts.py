@@ -9,7 +9,7 @@ from pipeline.core.reader import Judge
 from pipeline.core.record import Citation, Record, Verdict
 from pipeline.engine.records import DIGITS, citation, each_once
 from pipeline.evidence import verdicts
-from pipeline.evidence.candidates import Candidates, candidates
+from pipeline.evidence.candidates import Candidates, candidates, nearest_cosines
 from pipeline.evidence.excerpts import Excerpt
 from pipeline.evidence.verdicts import Judged, Model, lead_of, probability, stance_on
 from pipeline.solvers.judging import claim_of, judge_claims, judge_options, judged_so_far, premises_of
@@ -31,12 +31,15 @@ def add_verdicts(batch: Batch, records: Sequence[Record], judge_all: bool) -> No
     judge_options(batch, wanted)
     judged = judged_so_far(batch)
     rivals = _conflicting_rivals(batch, records, judged)
-    for question, record, own, own_found, rival, premises in zip(
-        batch.questions, records, judged, found, rivals, premises_of(batch, wanted), strict=True
-    ):
+    nearest = batch.evidence(nearest_cosines)
+    for position, premises in enumerate(premises_of(batch, wanted)):
+        question, record, own = batch.questions[position], records[position], judged[position]
         # With evidence and no judgement of it, the reader cannot judge.
         if own or not premises:
-            _fill(question, record, own, own_found, rival, models, judge_all)
+            _fill(question, record, own, found[position], rivals[position], models, judge_all)
+            record["coverage"] = _coverage(
+                question, record, own, found[position], nearest[position], models["coverage"]
+            )
 
 
 def _leader(record: Record) -> int:
@@ -115,16 +118,28 @@ def _fill(
         # Each passage bears out its own option, and so the knowledge as a whole denies both.
         cited[0]["verdict"] = cited[1]["verdict"] = "supported"
         said[leader] = said[rival] = "contradicted"
-    covered = probability(models["coverage"], verdicts.coverage_features(found, stances.get(leader))) if found else 0.0
     record["verdicts"] = {labels[option]: verdict for option, verdict in said.items()}
     record["support"] = {labels[option]: round(support[option], DIGITS) for option in said}
     record["entailment"] = {labels[o]: round(stances[o].pro, DIGITS) if o in stances else 0.0 for o in said}
     record["supported"] = record["answer"] is not None and all(said[option] == "supported" for option in chosen)
-    record["coverage"], record["conflict"] = (
-        round(max(covered, *(support[o] for o in said if said[o] == "supported" or not found), 0.0), DIGITS),
-        rival is not None,
-    )
+    record["conflict"] = rival is not None
     record["evidence"]["passages"] = each_once([*cited, *record["evidence"]["passages"]])
+
+
+def _coverage(
+    question: Question,
+    record: Record,
+    judged: Mapping[int, Judged],
+    found: Candidates | None,
+    nearest: float,
+    model: Model,
+) -> float:
+    support, said = record.get("support") or {}, record.get("verdicts") or {}
+    if found is None:
+        return max(support.values())
+    stance = stance_on(form_of(question.stem, question.options), _leader(record), judged)
+    fitted = round(probability(model, verdicts.coverage_features(found, nearest, stance)), DIGITS)
+    return max([fitted, *(support[label] for label, verdict in said.items() if verdict == "supported")])
 
 
 def _cite(excerpt: Excerpt, option: int, verdict: Verdict, labels: Sequence[str]) -> Citation:

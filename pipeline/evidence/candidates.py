@@ -74,3 +74,14 @@ def _shortlist(batch: Batch, searches: Sequence[QueryHits]) -> dict[Passage, int
         if (room := room - len(passage.text)) < 0:
             break
     return rows
+
+
+def nearest_cosines(batch: Batch) -> list[float]:
+    """For each question, the cosine of the nearest passage. With no dense index, that of the nearest sentence found."""
+    found = [float(one.measured.stem_cosine.max()) if one else 0.0 for one in batch.evidence(candidates)]
+    if "dense" not in batch.resources.knowledge:
+        return found
+    stored = (max(hits[0].score for hits in query_hits) for query_hits in batch.evidence(dense_hits))
+    return [
+        max(own, cosine) if q.context else cosine for q, own, cosine in zip(batch.questions, found, stored, strict=True)
+    ]

@@ -31,6 +31,8 @@ NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 LEAST_DENIAL, LEAST_STEM_SHARE = 0.6, 0.5
 # Keep log-odds within the range that the models were fitted on.
 SMALLEST, WIDEST_LEAD = 1e-4, 5.0
+# Makes a cosine about as large as the other features.
+COSINE_SCALE = 10
 
 Model = Mapping[str, float]
 """A logistic regression's weights, by feature."""
@@ -94,9 +96,10 @@ def support_features(stance: Stance, lead: float) -> dict[str, float]:
     }
 
 
-def coverage_features(found: Candidates, stance: Stance | None) -> dict[str, float]:
+def coverage_features(found: Candidates, nearest: float, stance: Stance | None) -> dict[str, float]:
     return {
         "bias": 1.0,
+        "cosine": COSINE_SCALE * nearest,
         "strength": float(logsumexp(found.strength)),
         "unknown words": 0.0 if found.is_own.any() else found.measured.unknown_share,
         "pro": log_odds(stance.pro) if stance else 0.0,

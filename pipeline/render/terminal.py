@@ -1,6 +1,7 @@
 """Answers and figures as text for a person."""
 
 import shutil
+from collections.abc import Mapping
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
@@ -59,7 +60,7 @@ def explanation(record: Record) -> str:
         from pipeline.prover.display import proof_lines
 
         lines += [
-            "  Proof, verified:" if evidence["proof"]["verified"] else "  Proof, predicted and not verified:",
+            f"  Proof, {_standing(evidence['proof'])}:",
             *(f"    {line}" for line in proof_lines(evidence["proof"])),
         ]
     return "\n".join([*lines, f"  Solvers: {printable(', '.join(choices)) or 'all abstained'}"]) + "\n"
@@ -97,3 +98,9 @@ def comparison_line(figures: dict[str, Any]) -> str:
         f"({100 * low:+.1f} to {100 * high:+.1f}). Only the first is right on {figures['only_first_right']:,}, "
         f"only the second on {figures['only_second_right']:,}; p = {figures['p_value']:.2g}."
     )
+
+
+def _standing(proof: Mapping[str, Any]) -> str:
+    if proof["verified"]:
+        return "verified"
+    return "checked by the reader" if proof.get("checked") else "predicted and not verified"

@@ -15,6 +15,8 @@ from pipeline.solvers.paths import path_excerpts
 from pipeline.solvers.reader import READINGS
 
 PREMISE_WORDS = 55
+# A sentence that has this much of both the stem and the option is judged in place of a graph path.
+LEAST_TEXT_OVERLAP = 0.5
 # Below this probability in the first reading, an option is not worth a judgement of its own.
 LEAST_CONTENDER = 0.03
 
@@ -79,7 +81,8 @@ def premises_of(batch: Batch, wanted: Sequence[Iterable[int]]) -> list[dict[int,
 
 def _premise(question: Question, found: Candidates | None, paths: Sequence[Excerpt], option: int) -> Excerpt | None:
     own_path = next((path for path in paths if path.passage.option == option), None)
-    if own_path or not found:
+    text_overlap = (found.measured.stem_share * found.measured.option_share[option]).max() if found else 0
+    if not found or (own_path and text_overlap < LEAST_TEXT_OVERLAP):
         return own_path or next((path._replace(passage=path.passage._replace(option=option)) for path in paths), None)
     is_statement = bool(form_of(question.stem, question.options).truth)
     excerpt = option_excerpt(found, 0 if is_statement else option, PREMISE_WORDS)

@@ -21,6 +21,8 @@ Order = Literal["rising", "falling", "rotated"]
 """Options by length: shortest first, longest first, or from the middle on."""
 
 OWN_PASSAGE_WORDS = 550
+# In nats. A reader may give an option a probability of zero.
+WIDEST_GAP = 30
 # A reading's words are for a window of this many tokens, and grow with a larger one.
 USUAL_WINDOW, MOST_GROWTH = 2048, 4
 
@@ -107,5 +109,6 @@ def _own_excerpts(question: Question, found: Candidates, values: np.ndarray, roo
 
 
 def _opinion(log_probabilities: np.ndarray, invert: bool, excerpts: Sequence[Excerpt]) -> Opinion:
-    scores = -log_probabilities if invert else log_probabilities
+    finite = log_probabilities.clip(min=log_probabilities.max() - WIDEST_GAP)
+    scores = -finite if invert else finite
     return Opinion((scores - logsumexp(scores)).tolist(), [excerpt.passage for excerpt in excerpts])
