@@ -102,6 +102,8 @@ def cited_passage(record: Record, findings: Findings) -> Citation | None:
     found = [passage_for(record, label) for label in findings.rivals]
     found += [passage_for(record, key, "contradicted") for key in keys_of(record) if findings.disputed]
     found += [passage_for(record, label) for label in keys_of(record) or answers_of(record)]
+    # Two right options hold each other's support down, so their passage may have no verdict to show.
+    found += record["evidence"]["passages"][:1] if findings.ambiguous and record.get("entailment") else []
     return next(filter(None, found), None)
 
 
