@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.courses import COURSES
 from benchmarks.mock_endpoint import Request, Response, completion, serving, token
 from pipeline.core.forms import form_of
 from pipeline.core.question import Question
@@ -15,7 +16,6 @@ from pipeline.models.names import DEFAULT_READER
 from pipeline.questions import read_questions
 from pipeline.readers.wording import LETTERS
 
-COURSES = ["anatomy", "biology", "sociology", "us-history", "financial-accounting"]
 SURENESS = 0.95
 
 

@@ -32,10 +32,11 @@ def add_verdicts(batch: Batch, records: Sequence[Record], judge_all: bool) -> No
     judged = judged_so_far(batch)
     rivals = _conflicting_rivals(batch, records, judged)
     nearest = batch.evidence(nearest_cosines)
-    for position, premises in enumerate(premises_of(batch, wanted)):
+    unjudged = [[] if own else options for own, options in zip(judged, wanted, strict=True)]
+    for position, premises in enumerate(premises_of(batch, unjudged)):
         question, record, own = batch.questions[position], records[position], judged[position]
         # With evidence and no judgement of it, the reader cannot judge.
-        if own or not premises:
+        if not premises:
             _fill(question, record, own, found[position], rivals[position], models, judge_all)
             record["coverage"] = _coverage(
                 question, record, own, found[position], nearest[position], models["coverage"]
